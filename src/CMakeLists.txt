@@ -4,7 +4,8 @@ target_link_libraries(twinpu_base PRIVATE spdlog::spdlog)
 
 twinpu_layer(chip USES base)
 twinpu_layer(isa USES chip)
-twinpu_layer(machine USES isa PRIVATE Boost::context)
+twinpu_layer(report USES isa)
+twinpu_layer(machine USES report PRIVATE Boost::context)
 twinpu_layer(check USES machine)
 add_subdirectory(backend/cpu/simd)
 twinpu_layer(backend USES machine PRIVATE twinpu_simd)
@@ -14,7 +15,7 @@ twinpu_layer(runtime USES check backend)
 
 # One copy of the machine serves every dialect in a process.
 add_library(twinpu_shared SHARED)
-foreach(layer base chip isa machine check backend runtime)
+foreach(layer base chip isa report machine check backend runtime)
   target_sources(twinpu_shared PRIVATE $<TARGET_OBJECTS:twinpu_${layer}>)
 endforeach()
 target_link_libraries(twinpu_shared PUBLIC twinpu_runtime_headers PRIVATE twinpu_runtime)
@@ -24,7 +25,7 @@ set_target_properties(twinpu_shared PROPERTIES OUTPUT_NAME twinpu)
 # The headers that are compiled into users' kernels.
 twinpu_stage(twinpu_chip_sdk chip include/twinpu/chip space.h)
 twinpu_stage(twinpu_isa_sdk isa include/twinpu/isa
-  abi.h convert.h element.h instruction.h lanes.h operand.h type.h)
+  abi.h convert.h element.h instruction.h kind.h lanes.h operand.h probe.h type.h)
 
 twinpu_layer(toolchain USES chip)
 twinpu_layer(compiler USES toolchain isa PRIVATE ${CLANG_CPP_LIBRARY} LLVM)

@@ -16,7 +16,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
 endif()
 
 # All that runs on several threads, again under ThreadSanitizer.
-foreach(layer base chip isa machine check backend runtime)
+foreach(layer base chip isa report machine check backend runtime)
   get_target_property(layer_sources twinpu_${layer} SOURCES)
   list(APPEND threaded ${layer_sources})
 endforeach()

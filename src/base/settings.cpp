@@ -38,8 +38,14 @@ bool parse_level(Settings& into, const std::string& text) {
   return true;
 }
 
-bool parse_log_file(Settings& into, const std::string& text) {
-  into.log_file = text;
+bool parse_check(Settings& into, const std::string& text) {
+  into.check = text == "on";
+  return into.check || text == "off";
+}
+
+template <auto kField>
+bool parse_output_file(Settings& into, const std::string& text) {
+  into.*kField = text;
   return std::ofstream(text, std::ios::app).good();
 }
 
@@ -49,7 +55,13 @@ constexpr std::array kTable = {
     Setting{"TWINPU_CHIP", "a chip", parse_text<&Settings::chip>},
     Setting{"TWINPU_CACHE_DIR", "a folder", parse_text<&Settings::cache_dir>},
     Setting{"TWINPU_LOG_LEVEL", "debug, warning, error or off", parse_level},
-    Setting{"TWINPU_LOG_FILE", "a file that can be written", parse_log_file},
+    Setting{"TWINPU_LOG_FILE", "a file that can be written",
+            parse_output_file<&Settings::log_file>},
+    Setting{"TWINPU_CHECK", "on or off", parse_check},
+    Setting{"TWINPU_REPORT", "a file that can be written",
+            parse_output_file<&Settings::report_file>},
+    Setting{"TWINPU_TIMEOUT", "seconds from 1 to 86400",
+            parse_count<&Settings::timeout_seconds, 86400>},
 };
 
 Settings read_settings() {

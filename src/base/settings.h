@@ -17,6 +17,9 @@ struct Settings {
   std::filesystem::path cache_dir;
   LogLevel log_level = LogLevel::kWarning;
   std::string log_file;
+  bool check = true;
+  std::string report_file;
+  unsigned timeout_seconds = 0;  // for each kernel; 0 is none
 };
 
 // Reads the environment once. A bad value ends the process with a message that names it, since a

@@ -156,6 +156,7 @@ bool lower_host(llvm::Module& module, Annotations& annotations, const llvm::Modu
     }
     turn_into_stub(unit, *kernel);
   }
+  check_host_code(unit, annotations);
   register_chip_at_start(unit);
 
   // What device code alone used has to go even at -O0, since it names calls that do not exist.

@@ -130,12 +130,14 @@ void describe_kernels(Unit& unit, const Annotations& annotations) {
     std::vector<llvm::Constant*> entries;
     entries.reserve(objects.size());
     for (const Object* object : objects) entries.push_back(describe(unit, *object));
+    llvm::Function* entry = make_entry(*kernel);
     // The fields of isa::Kernel.
     llvm::GlobalVariable* descriptor = unit.constant(llvm::ConstantStruct::getAnon(
-        {unit.string(source_name(*kernel)), unit.string(unit.options.target.chip->name),
-         make_entry(*kernel), unit.number(argument_bytes(*kernel)),
+        {unit.string(source_name(*kernel)), unit.string(unit.options.target.chip->name), entry,
+         unit.number(argument_bytes(*kernel)),
          unit.constant(llvm::ConstantStruct::getAnon(unit.module.getContext(), entries)),
-         unit.number(entries.size()), unit.number(slot), unit.number(unit.options.banks)}));
+         unit.number(entries.size()), unit.number(slot), unit.number(unit.options.banks), entry,
+         unit.number(0)}));
     descriptor->setName(descriptor_name(*kernel));
     descriptor->setLinkage(llvm::GlobalValue::ExternalLinkage);
   }

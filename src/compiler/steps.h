@@ -38,4 +38,7 @@ void turn_into_stub(Unit& unit, llvm::Function& kernel);
 // entries.cpp: empties the host's copies of device functions, and refuses those that main uses.
 void disarm_device_functions(Unit& unit, const Annotations& annotations);
 
+// host_checks.cpp: lets the runtime see what host code does, and where.
+void check_host_code(Unit& unit, const Annotations& annotations);
+
 }  // namespace twinpu::compiler

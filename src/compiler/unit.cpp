@@ -76,7 +76,7 @@ llvm::GlobalVariable* Unit::constant(llvm::Constant* value) {
 
 llvm::Constant* Unit::site(const Place& place, llvm::StringRef callee) {
   return constant(llvm::ConstantStruct::getAnon(
-      {string(place.file), string(callee), number(place.line), number(place.column)}));
+      {string(place.file), string(callee), number(place.line), number(place.column), string("")}));
 }
 
 llvm::CallInst* Unit::call(llvm::IRBuilder<>& builder, llvm::StringRef name,

@@ -3,6 +3,7 @@
 // The boundary between compiled kernels and the machine: plain data and C calls.
 
 #include "twinpu/isa/instruction.h"
+#include "twinpu/isa/kind.h"
 
 namespace twinpu::isa {
 
@@ -14,6 +15,7 @@ struct Site {
   const char* callee;
   uint64_t line;
   uint64_t column;
+  const char* text = nullptr;  // the whole line
 };
 
 // A variable that a kernel reaches.
@@ -35,7 +37,9 @@ struct Kernel {
   const Object* objects;
   uint64_t object_count;
   uint64_t slot_count;
-  uint64_t banks;  // of the banked memory
+  uint64_t banks;                                // of the banked memory
+  void (*checked_entry)(const void* arguments);  // the same, with the calls of probe.h
+  uint64_t probe_count;
 };
 
 struct AddressRange {
@@ -54,11 +58,14 @@ constexpr int kIdCount = 16;
 // integer.
 constexpr uint32_t kFreshPattern = 0x7FFF7FFF;
 
+struct Probe;
+
 // The part of a core that compiled code reads and writes directly.
 struct CoreState {
   const Site* site = nullptr;  // stored before each builtin
   int64_t budget = 0;          // turns of polling loops left before twinpu_yield
   void* const* objects = nullptr;
+  Probe* probes = nullptr;  // null when checks are off
   const Kernel* kernel = nullptr;
   int64_t ids[kIdCount] = {};  // the dialect's built-in variables
   uint64_t modes[4] = {};      // the dialect's mode registers, 0 at the start
@@ -85,7 +92,8 @@ extern "C" {
 
 // For kernels.
 __attribute__((const)) twinpu::isa::CoreState* twinpu_core() noexcept;
-void twinpu_issue(twinpu::isa::Pipe pipe, twinpu::isa::Opcode opcode, const void* descriptor);
+void twinpu_issue(twinpu::isa::Pipe pipe, twinpu::isa::Opcode opcode, const void* descriptor,
+                  twinpu::isa::Order order);
 void twinpu_touch(const twinpu::isa::Touch* touch);
 // Claims bytes [offset, offset + bytes) of a memory's pool as a buffer.
 twinpu::isa::Reservation twinpu_reserve(twinpu::isa::Space space, uint64_t offset, uint64_t bytes,
@@ -110,9 +118,15 @@ void twinpu_end_launch(twinpu::isa::PendingLaunch* launch);
 
 namespace twinpu::isa {
 
+#ifdef TWINPU_NO_AUTO_SYNC
+constexpr Order kUsualOrder = Order::kManual;
+#else
+constexpr Order kUsualOrder = Order::kTracked;
+#endif
+
 template <class Descriptor>
-TWINPU_INLINE void issue(Pipe pipe, const Descriptor& descriptor) {
-  twinpu_issue(pipe, kOpcode<Descriptor>, &descriptor);
+TWINPU_INLINE void issue(Pipe pipe, const Descriptor& descriptor, Order order = kUsualOrder) {
+  twinpu_issue(pipe, kOpcode<Descriptor>, &descriptor, order);
 }
 
 // Holds up the scalar unit until `cores` have got here with all their pipes drained.

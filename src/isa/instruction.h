@@ -146,6 +146,7 @@ struct Touch {
 constexpr uint32_t kFlagCount = 640;
 struct Signal {
   uint32_t flag = 0;
+  uint32_t most = 0;  // if set, it counts no higher, and must be back at 0 when the kernel ends
 };
 struct Wait {
   uint32_t flag = 0;
@@ -189,6 +190,13 @@ using Instructions = List<Copy, Map, Convert, Reduce, Pool, Transpose, Convolve,
                           Touch, Signal, Wait, Fence, Arrive, Await, Send, Receive>;
 
 enum class Opcode : uint8_t {};
+
+// What the vendor's compiler does to order an access, beyond the program's own syncs.
+enum class Order : uint8_t {
+  kManual,    // nothing
+  kTracked,   // it follows earlier tracked accesses of the same bytes, where chip::Ordering says so
+  kBlocking,  // it starts after all earlier work of the core, and ends before any later
+};
 
 template <class Descriptor>
 constexpr Opcode kOpcode = static_cast<Opcode>(Instructions::index_of<Descriptor>());

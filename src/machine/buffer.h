@@ -18,6 +18,8 @@ struct Buffer {
   std::uint64_t bank_stride = 0;
   const char* name = nullptr;
   const isa::Site* site = nullptr;
+  bool freed = false;
+  const isa::Site* freed_at = nullptr;
 
   [[nodiscard]] std::uint64_t span() const { return ((banks - 1) * bank_stride) + bytes; }
 

@@ -13,6 +13,7 @@ Core::Core(const Launch& launch, Place place, const Surroundings& surroundings)
       place_(place),
       groups_(surroundings.groups),
       strand_(surroundings.strand),
+      report_(surroundings.report),
       local_(surroundings.layout),
       map_(launch, local_, surroundings.cluster_memory) {
   budget = kBudget;
@@ -36,17 +37,18 @@ void Core::run() {
   for (Observer* observer : launch_.observers) observer->on_core_end(*this);
 }
 
-void Core::issue(Pipe pipe, isa::Instruction instruction) {
+void Core::issue(Pipe pipe, isa::Instruction instruction, isa::Order order) {
   if (running_pipe_ != Pipe::kScalar) {
-    throw Error(Status::kKernelFault, "cannot be called inside a vector function");
+    throw report::Stop(
+        {isa::Kind::kInvalidArgument, site, "cannot be called inside a vector function"});
   }
-  if (queued_ == 0 && is_ready(instruction, 0)) return retire(pipe, instruction);
-  enqueue(pipe, instruction);
+  if (queued_ == 0 && is_ready(instruction, 0)) return retire(pipe, instruction, order);
+  enqueue(pipe, instruction, order);
   wait_for(chip::only(Pipe::kScalar));
 }
 
 void Core::touch(const isa::Touch& touch) {
-  announce(running_pipe_, isa::Instruction::of(touch));
+  announce(running_pipe_, isa::Instruction::of(touch), isa::Order::kManual);
   if (const Buffer* buffer = map_.find(touch.region)) {
     const auto begin = reinterpret_cast<std::uintptr_t>(buffer->begin);
     (touch.writes ? writable : readable) = {begin, begin + buffer->bytes};
@@ -65,9 +67,9 @@ void Core::print(std::string_view text) {
   printed_ += text;
 }
 
-void Core::enqueue(Pipe pipe, isa::Instruction instruction) {
-  Queued& queued =
-      pipes_[static_cast<std::size_t>(pipe)].emplace_back(instruction.opcode, site, ++sequence_);
+void Core::enqueue(Pipe pipe, isa::Instruction instruction, isa::Order order) {
+  Queued& queued = pipes_[static_cast<std::size_t>(pipe)].emplace_back(instruction.opcode, order,
+                                                                       site, ++sequence_);
   ++queued_;
   const auto append = [&](const void* bytes, std::size_t size) {
     const std::size_t start = queued.storage.size();
@@ -89,7 +91,7 @@ void Core::pump() {
       std::list<Queued>& pipe = pipes_[index];
       while (!pipe.empty() && is_ready(pipe.front().instruction(), pipe.front().sequence)) {
         site = pipe.front().site;
-        retire(static_cast<Pipe>(index), pipe.front().instruction());
+        retire(static_cast<Pipe>(index), pipe.front().instruction(), pipe.front().order);
         pipe.pop_front();
         --queued_;
         moved = true;
@@ -131,15 +133,15 @@ bool Core::is_ready(isa::Instruction instruction, std::uint64_t sequence) {
   return true;
 }
 
-void Core::announce(Pipe pipe, isa::Instruction instruction) {
+void Core::announce(Pipe pipe, isa::Instruction instruction, isa::Order order) {
   accesses_.clear();
   isa::add_accesses(instruction, accesses_);
-  const Event event{*this, pipe, site, instruction, accesses_};
+  const Event event{*this, pipe, site, instruction, order, accesses_};
   for (Observer* observer : launch_.observers) observer->on_instruction(event);
 }
 
-void Core::retire(Pipe pipe, isa::Instruction instruction) {
-  announce(pipe, instruction);
+void Core::retire(Pipe pipe, isa::Instruction instruction, isa::Order order) {
+  announce(pipe, instruction, order);
   if (!accesses_.empty()) {
     launch_.executor.execute(instruction);
   } else if (const auto* signal = instruction.as<isa::Signal>()) {
@@ -160,7 +162,7 @@ void Core::retire(Pipe pipe, isa::Instruction instruction) {
   }
 }
 
-Fault Core::obstacle() const {
+report::Finding Core::obstacle() const {
   const Queued* first = nullptr;
   std::string_view pipe_name;
   for (std::size_t index = 0; index < pipes_.size(); ++index) {
@@ -169,15 +171,15 @@ Fault Core::obstacle() const {
     first = &pipe.front();
     pipe_name = launch_.chip.pipe_name(static_cast<Pipe>(index));
   }
-  if (first == nullptr) return {site, "waits"};
+  if (first == nullptr) return {isa::Kind::kDeadlock, site, "waits"};
   if (first->instruction().as<isa::Wait>() != nullptr) {
-    return {first->site,
+    return {isa::Kind::kDeadlock, first->site,
             fmt::format("waits on the {} pipe for a flag that is never set", pipe_name)};
   }
   if (first->instruction().as<isa::Await>() != nullptr) {
-    return {first->site, "waits for cores that never reach this barrier"};
+    return {isa::Kind::kDeadlock, first->site, "waits for cores that never reach this barrier"};
   }
-  return {first->site, "waits for a message that is never sent"};
+  return {isa::Kind::kDeadlock, first->site, "waits for a message that is never sent"};
 }
 
 }  // namespace twinpu::machine

@@ -9,6 +9,7 @@
 #include "twinpu/machine/launch.h"
 #include "twinpu/machine/memory_map.h"
 #include "twinpu/machine/rendezvous.h"
+#include "twinpu/machine/report.h"
 #include "twinpu/machine/trap.h"
 
 namespace twinpu::machine {
@@ -23,6 +24,7 @@ class Core : public isa::CoreState, Pinned {
     const LocalMemory& cluster_memory;
     std::array<Rendezvous*, 3> groups;  // by isa::Scope
     Strand& strand;
+    Report& report;
   };
 
   Core(const Launch& launch, Place place, const Surroundings& surroundings);
@@ -34,10 +36,12 @@ class Core : public isa::CoreState, Pinned {
   // Runs the kernel and drains the pipes.
   void run();
 
-  void issue(chip::Pipe pipe, isa::Instruction instruction);
+  void issue(chip::Pipe pipe, isa::Instruction instruction, isa::Order order);
   void touch(const isa::Touch& touch);
   void yield();
   void print(std::string_view text);
+  // The message says what the site's callee did; the kernel and the core are added.
+  void report(report::Finding finding) { report_.add_finding(place_, std::move(finding)); }
 
   [[nodiscard]] const Launch& launch() const { return launch_; }
   [[nodiscard]] Place place() const { return place_; }
@@ -46,11 +50,12 @@ class Core : public isa::CoreState, Pinned {
   std::string take_printed() { return std::move(printed_); }
 
   // What the earliest instruction that cannot run is waiting for.
-  [[nodiscard]] Fault obstacle() const;
+  [[nodiscard]] report::Finding obstacle() const;
 
  private:
   struct Queued {
     isa::Opcode opcode;
+    isa::Order order;
     const isa::Site* site;
     std::uint64_t sequence;
     std::vector<std::max_align_t> storage;  // the descriptor, then a task's arguments
@@ -60,13 +65,13 @@ class Core : public isa::CoreState, Pinned {
 
   static constexpr std::int64_t kBudget = 2048;
 
-  void enqueue(chip::Pipe pipe, isa::Instruction instruction);
+  void enqueue(chip::Pipe pipe, isa::Instruction instruction, isa::Order order);
   void pump();
   void wait_for(chip::PipeSet pipes);
   [[nodiscard]] bool has_queued(chip::PipeSet pipes, std::uint64_t before = UINT64_MAX) const;
   bool is_ready(isa::Instruction instruction, std::uint64_t sequence);
-  void announce(chip::Pipe pipe, isa::Instruction instruction);
-  void retire(chip::Pipe pipe, isa::Instruction instruction);
+  void announce(chip::Pipe pipe, isa::Instruction instruction, isa::Order order);
+  void retire(chip::Pipe pipe, isa::Instruction instruction, isa::Order order);
   Rendezvous& group(isa::Scope scope) { return *groups_[static_cast<std::size_t>(scope)]; }
   std::uint64_t& ticket(isa::Scope scope, std::uint8_t barrier) {
     return tickets_[static_cast<std::size_t>(scope)].at(barrier);
@@ -78,6 +83,7 @@ class Core : public isa::CoreState, Pinned {
   Place place_;
   std::array<Rendezvous*, 3> groups_;
   Strand& strand_;
+  Report& report_;
   LocalMemory local_;
   MemoryMap map_;
   Trap trap_;

@@ -30,8 +30,8 @@ extern "C" {
 
 isa::CoreState* twinpu_core() noexcept { return Core::current(); }
 
-void twinpu_issue(isa::Pipe pipe, isa::Opcode opcode, const void* descriptor) {
-  Core::current()->issue(pipe, {opcode, descriptor});
+void twinpu_issue(isa::Pipe pipe, isa::Opcode opcode, const void* descriptor, isa::Order order) {
+  Core::current()->issue(pipe, {opcode, descriptor}, order);
 }
 
 void twinpu_touch(const isa::Touch* touch) { Core::current()->touch(*touch); }

@@ -8,6 +8,7 @@
 #include "twinpu/chip/chip.h"
 #include "twinpu/machine/device_memory.h"
 #include "twinpu/machine/observer.h"
+#include "twinpu/report/finding.h"
 
 namespace twinpu::machine {
 
@@ -35,6 +36,10 @@ class Naming {
   virtual void set_ids(Place place, std::span<std::int64_t, isa::kIdCount> ids) const = 0;
   [[nodiscard]] virtual std::string name(Place place) const = 0;
   [[nodiscard]] virtual std::string print_prefix(Place /*place*/) const { return {}; }
+  // What to add so that work on `later` waits for work on `earlier`.
+  [[nodiscard]] virtual std::string pipe_sync(chip::Pipe earlier, chip::Pipe later) const = 0;
+  // Likewise for two cores.
+  [[nodiscard]] virtual std::string core_sync(Place first, Place second) const = 0;
 };
 
 // Gives instructions their effect on memory. It is called from many threads at once.
@@ -44,6 +49,8 @@ class Executor {
 
   virtual void execute(isa::Instruction instruction) = 0;
   virtual void evaluate(isa::Function function, std::span<float> lanes) = 0;
+  // A checksum of bytes and their addresses. That of a range is the sum of those of its parts.
+  virtual std::uint64_t digest(const void* start, std::uint64_t bytes) = 0;
 };
 
 struct Launch {
@@ -58,20 +65,13 @@ struct Launch {
   unsigned threads = 1;
 };
 
-struct Fault {
-  const isa::Site* site = nullptr;
-  std::string message;
-};
-
 struct Outcome {
   std::string printed;  // in the order of the cores
-  std::vector<Fault> faults;
+  std::vector<report::Finding> findings;
+  bool stopped = false;  // by a fault, as it would be on a card
 };
 
 // Runs the kernel to its end, to its first fault, or until no core can move.
 Outcome run(const Launch& launch);
-
-// "file:line:column"
-std::string to_string(const isa::Site& site);
 
 }  // namespace twinpu::machine

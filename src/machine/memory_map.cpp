@@ -3,7 +3,7 @@
 #include <span>
 
 #include "twinpu/base/error.h"
-#include "twinpu/machine/report.h"
+#include "twinpu/machine/core.h"
 
 namespace twinpu::machine {
 
@@ -38,9 +38,12 @@ isa::Reservation MemoryMap::reserve(chip::Space space, std::uint64_t offset, std
         fmt::format("needs {} bytes of {} at offset {}, but {} has {} for buffers", bytes,
                     memory.name, offset, launch_.chip.name, room);
     const std::uint64_t all = room + (placed_by_user ? memory.reserved : 0);
-    if (offset > all || bytes > all - offset) throw Error(Status::kKernelFault, "{}", problem);
+    if (offset > all || bytes > all - offset)
+      throw report::Stop({isa::Kind::kCapacity, site, problem});
     // Only a warning, since the vendor's own samples place tensors there.
-    warn_once(site, problem + ": the rest is reserved, and some builtins overwrite it on a card");
+    Core::current()->report(
+        {isa::Kind::kReservedMemory, site,
+         problem + ": the rest is reserved, and some builtins overwrite it on a card"});
   }
   const auto [entry, is_new] = reservations_.try_emplace({space, offset, bytes}, buffers_.size());
   if (is_new) {

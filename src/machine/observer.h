@@ -14,6 +14,7 @@ struct Event {
   chip::Pipe pipe;
   const isa::Site* site;
   isa::Instruction instruction;
+  isa::Order order;
   std::span<const isa::Access> accesses;
 };
 

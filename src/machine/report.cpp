@@ -3,34 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
-
-#include "twinpu/base/log.h"
 
 namespace twinpu::machine {
-namespace {
 
-Fault describe(const Launch& launch, const Fault& fault, std::string_view prefix,
-               std::string_view cores) {
-  const bool has_callee = fault.site != nullptr && *fault.site->callee != '\0';
-  return {fault.site,
-          fmt::format("{}{}{}{} (kernel {}, {})", prefix, has_callee ? fault.site->callee : "",
-                      has_callee ? " " : "", fault.message, launch.kernel.name, cores)};
-}
-
-}  // namespace
-
-std::string to_string(const isa::Site& site) {
-  return site.column == 0 ? fmt::format("{}:{}", site.file, site.line)
-                          : fmt::format("{}:{}:{}", site.file, site.line, site.column);
-}
-
-void warn_once(const isa::Site* site, std::string_view message) {
-  static std::mutex mutex;
-  static auto* const warned = new std::set<const isa::Site*>;  // kernels may outlive main
-  const std::lock_guard lock(mutex);
-  if (site == nullptr || !warned->insert(site).second) return;
-  log(LogLevel::kWarning, fmt::format("{} {}", site->callee, message), to_string(*site));
+report::Finding describe(const Launch& launch, report::Finding finding, std::string_view cores) {
+  const bool has_callee = finding.site != nullptr && *finding.site->callee != '\0';
+  finding.message = fmt::format("{}{}{} (kernel {}, {})", has_callee ? finding.site->callee : "",
+                                has_callee ? " " : "", finding.message, launch.kernel.name, cores);
+  return finding;
 }
 
 void Report::add_printed(Place place, std::string text) {
@@ -39,35 +19,49 @@ void Report::add_printed(Place place, std::string text) {
   printed_.emplace(place, std::move(text));
 }
 
-void Report::add_fault(Place place, Fault fault) {
+void Report::add_finding(Place place, report::Finding finding) {
+  fold(findings_, place, std::move(finding));
+}
+
+void Report::add_fault(Place place, report::Finding fault) {
   const std::lock_guard lock(mutex_);
   faults_.emplace(place, std::move(fault));
 }
 
-void Report::add_deadlock(Place place, Fault obstacle) {
+void Report::add_deadlock(Place place, report::Finding obstacle) {
+  fold(obstacles_, place, std::move(obstacle));
+}
+
+void Report::fold(Folds& folds, Place place, report::Finding finding) {
   const std::lock_guard lock(mutex_);
-  obstacles_.emplace(place, std::move(obstacle));
+  Fold& same = folds[{finding.kind, finding.site,
+                      finding.notes.empty() ? nullptr : finding.notes.front().site}];
+  if (same.places.empty() || place < *same.places.begin()) same.finding = std::move(finding);
+  same.places.insert(place);
 }
 
 Outcome Report::outcome(const Launch& launch) {
   const std::lock_guard lock(mutex_);
-  Outcome outcome;
+  Outcome outcome{.stopped = !faults_.empty() || !obstacles_.empty()};
   for (const auto& [place, text] : printed_) outcome.printed += text;
+
+  const auto add = [&](const Folds& folds) {
+    const std::size_t start = outcome.findings.size();
+    for (const auto& [key, same] : folds) {
+      std::string cores = launch.naming.name(*same.places.begin());
+      // How many cores got as far before a fault depends on the schedule.
+      if (same.places.size() > 1 && faults_.empty())
+        cores += fmt::format(" and {} more", same.places.size() - 1);
+      outcome.findings.push_back(describe(launch, same.finding, cores));
+    }
+    report::sort_by_place(std::span(outcome.findings).subspan(start));
+  };
+  add(findings_);
   if (!faults_.empty()) {
     const auto& [place, fault] = *faults_.begin();
-    outcome.faults.push_back(describe(launch, fault, "", launch.naming.name(place)));
+    outcome.findings.push_back(describe(launch, fault, launch.naming.name(place)));
   }
-  // One line for all the cores that are stuck at the same place.
-  while (!obstacles_.empty()) {
-    const auto [place, obstacle] = *obstacles_.begin();
-    const auto others =
-        std::erase_if(obstacles_,
-                      [&](const auto& entry) { return entry.second.site == obstacle.site; }) -
-        1;
-    std::string cores = launch.naming.name(place);
-    if (others > 0) cores += fmt::format(" and {} more", others);
-    outcome.faults.push_back(describe(launch, obstacle, "deadlock: ", cores));
-  }
+  add(obstacles_);
   return outcome;
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <mutex>
+#include <set>
 #include <string>
 
 #include "twinpu/machine/launch.h"
@@ -12,19 +13,32 @@ namespace twinpu::machine {
 class Report {
  public:
   void add_printed(Place place, std::string text);
-  void add_fault(Place place, Fault fault);
-  void add_deadlock(Place place, Fault obstacle);
+  // One that lets the kernel go on.
+  void add_finding(Place place, report::Finding finding);
+  void add_fault(Place place, report::Finding fault);
+  // What a core was doing when the launch was ended.
+  void add_deadlock(Place place, report::Finding obstacle);
 
   [[nodiscard]] Outcome outcome(const Launch& launch);
 
  private:
+  // Findings of one kind at the same places, in the words of the first core that has one.
+  struct Fold {
+    report::Finding finding;
+    std::set<Place> places;
+  };
+  using Folds = std::map<std::tuple<isa::Kind, const isa::Site*, const isa::Site*>, Fold>;
+
+  void fold(Folds& folds, Place place, report::Finding finding);
+
   std::mutex mutex_;
   std::map<Place, std::string> printed_;
-  std::map<Place, Fault> faults_;
-  std::map<Place, Fault> obstacles_;
+  std::map<Place, report::Finding> faults_;
+  Folds findings_;
+  Folds obstacles_;
 };
 
-// Logs "<callee> <message>" the first time that a place in the source gives cause.
-void warn_once(const isa::Site* site, std::string_view message);
+// Puts the site's callee before the message, and the kernel and its `cores` after it.
+report::Finding describe(const Launch& launch, report::Finding finding, std::string_view cores);
 
 }  // namespace twinpu::machine

@@ -213,7 +213,7 @@ class Scheduler : Pinned {
       if (!fiber.coroutine)
         fiber.coroutine = std::make_unique<Coroutine>([this, &fiber] { run_core(fiber); });
     } catch (const std::exception& error) {
-      fail(fiber, {nullptr, error.what()});
+      fail(fiber, {isa::Kind::kCapacity, nullptr, error.what()});
       return true;
     }
     return fiber.coroutine->resume();
@@ -225,21 +225,25 @@ class Scheduler : Pinned {
     std::optional<Core> core;
     try {
       const LocalMemory& shared = cluster.memory_for(cluster_layout_);
-      core.emplace(
-          launch_, fiber.place,
-          Core::Surroundings{
-              core_layout_, shared, {&cluster.rendezvous, &gang.rendezvous, &rendezvous_}, fiber});
+      core.emplace(launch_, fiber.place,
+                   Core::Surroundings{core_layout_,
+                                      shared,
+                                      {&cluster.rendezvous, &gang.rendezvous, &rendezvous_},
+                                      fiber,
+                                      report_});
       core->run();
     } catch (const Cancelled&) {
       if (core && fiber.seen == State::kDeadlocked)
         report_.add_deadlock(fiber.place, core->obstacle());
+    } catch (const report::Stop& stop) {
+      fail(fiber, stop.finding);
     } catch (const std::exception& error) {
-      fail(fiber, {core ? core->site : nullptr, error.what()});
+      fail(fiber, {isa::Kind::kInvalidArgument, core ? core->site : nullptr, error.what()});
     }
     if (core) report_.add_printed(fiber.place, core->take_printed());
   }
 
-  void fail(Fiber& fiber, Fault fault) {
+  void fail(Fiber& fiber, report::Finding fault) {
     fiber.faulted = true;
     report_.add_fault(fiber.place, std::move(fault));
   }

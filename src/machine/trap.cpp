@@ -57,7 +57,7 @@ void Trap::run(isa::CoreState& core, const void* arguments) {
   // Kernel code has nothing to unwind, so jumping over it loses nothing.
   if (sigsetjmp(exit_, 0) == 0) {
     armed_ = true;
-    core.kernel->entry(arguments);
+    (core.probes != nullptr ? core.kernel->checked_entry : core.kernel->entry)(arguments);
     armed_ = false;
     return;
   }
@@ -69,8 +69,10 @@ void Trap::run(isa::CoreState& core, const void* arguments) {
           ? "runs into a trap, or off the end of a function that returns a value"
           : fmt::format("uses address {}, which is in no buffer, or overflows its stack",
                         static_cast<void*>(address_));
-  throw Error(Status::kKernelFault, "scalar code{} {}; gdb shows the line if it is built with -g",
-              site != nullptr ? " after " + to_string(*site) : "", what);
+  throw report::Stop(
+      {isa::Kind::kCrash, nullptr,
+       fmt::format("scalar code{} {}; gdb shows the line if it is built with -g",
+                   site != nullptr ? " after " + report::to_string(*site) : "", what)});
 }
 
 }  // namespace twinpu::machine

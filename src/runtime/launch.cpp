@@ -3,7 +3,8 @@
 #include <array>
 #include <cstdio>
 
-#include "twinpu/check/bounds.h"
+#include "twinpu/base/settings.h"
+#include "twinpu/check/checker.h"
 #include "twinpu/runtime/device.h"
 #include "twinpu/runtime/process.h"
 
@@ -19,16 +20,16 @@ struct alignas(64) ArgumentBlock {
 
 void run(Device& device, const isa::Kernel& kernel, const void* arguments, machine::Grid grid,
          const machine::Naming& naming) {
-  check::Bounds bounds;
-  const std::array<machine::Observer*, 1> observers = {&bounds};
-  const machine::Outcome outcome =
-      device.backend().run({kernel, arguments, grid, naming, observers});
+  check::Checker checker;
+  const std::array<machine::Observer*, 1> observers = {&checker};
+  const machine::Outcome outcome = device.backend().run(
+      {kernel, arguments, grid, naming, std::span(observers).first(settings().check ? 1 : 0)});
   if (!outcome.printed.empty()) {
     std::fwrite(outcome.printed.data(), 1, outcome.printed.size(), stdout);
     std::fflush(stdout);
   }
-  for (const machine::Fault& fault : outcome.faults) report_failure(fault.site, fault.message);
-  if (!outcome.faults.empty()) throw Error(Status::kKernelFault, "kernel {} failed", kernel.name);
+  for (const report::Finding& finding : outcome.findings) report::publish(finding);
+  if (outcome.stopped) throw Error(Status::kKernelFault, "kernel {} failed", kernel.name);
 }
 
 }  // namespace

@@ -17,7 +17,6 @@ struct Process : Pinned {
   std::mutex mutex;
   std::vector<const chip::Chip*> chips;
   std::vector<std::function<void()>> exit_actions;
-  std::atomic<bool> failed = false;
 };
 
 void finish(int status, void* argument) {
@@ -28,7 +27,7 @@ void finish(int status, void* argument) {
   if (status != 0) return;  // it is giving up, so do not wait for kernels that may never end
   for (const auto& action : actions) action();
   // glibc lets a handler exit again: the remaining handlers still run, and streams are flushed.
-  if (state.failed) std::exit(1);
+  if (report::has_published_error()) std::exit(1);
 }
 
 Process& process() {
@@ -51,8 +50,7 @@ const chip::Chip& program_chip(std::string_view language) {
 }
 
 void report_failure(const isa::Site* site, std::string_view message) {
-  process().failed = true;
-  log(LogLevel::kError, message, site != nullptr ? machine::to_string(*site) : "twinpu");
+  report::publish({isa::Kind::kLaunchShape, site, std::string(message)});
 }
 
 void before_exit(std::function<void()> action) {

@@ -90,9 +90,9 @@ FAULTS = {
     "pipe.Destroy(); GetTPipePtr();": "there is no TPipe",
     "for (;;) pipe.AllocEventID<HardEvent::V_S>();": "every event ID taken",
     "SetFlag<HardEvent::V_S>(8);": "eventID = 8",
-    "WaitFlag<HardEvent::V_S>(0);": "deadlock: WaitFlag waits on the S pipe",
-    "SetFlag<HardEvent::MTE2_V>(0); WaitFlag<HardEvent::MTE2_V>(1);": "deadlock: .* the V pipe",
-    "if (block_idx == 1) SyncAll();": "deadlock: SyncAll waits for cores",
+    "WaitFlag<HardEvent::V_S>(0);": "WaitFlag waits on the S pipe.*deadlock",
+    "SetFlag<HardEvent::MTE2_V>(0); WaitFlag<HardEvent::MTE2_V>(1);": "the V pipe.*deadlock",
+    "if (block_idx == 1) SyncAll();": "SyncAll waits for cores",
     "Trap();": "Trap is called",
     "assert(line == 0);": "assert failed: line == 0",
     "ascendc_assert(line == 0);": "assert failed: line == 0",
@@ -155,7 +155,7 @@ def test_a_fault_stops_the_kernel_at_its_line(shell, chip):
 def test_launches_that_cannot_work(shell):
     (line,) = write_kernel(shell, ["SyncAll();"]).values()
     shell.succeed("bisheng faulty.asc --npu-arch=dav-2201 -o faulty")
-    assert says(shell.fail(f"./faulty {line} 49").stderr, line, "deadlock: SyncAll")
+    assert says(shell.fail(f"./faulty {line} 49").stderr, line, "SyncAll waits for cores")
     for blocks in (0, 65536):
         errors = shell.fail(f"./faulty 0 {blocks}").stderr
         assert re.search(rf"faulty\.asc:\d+: .* {blocks} blocks", errors)

@@ -30,6 +30,12 @@ class Places final : public Naming {
   [[nodiscard]] std::string name(Place place) const override {
     return "gang " + std::to_string(place.gang);
   }
+  [[nodiscard]] std::string pipe_sync(Pipe /*earlier*/, Pipe /*later*/) const override {
+    return "a flag";
+  }
+  [[nodiscard]] std::string core_sync(Place /*first*/, Place /*second*/) const override {
+    return "a barrier";
+  }
 };
 
 // Runs lambdas as kernels, on as many threads as the test's parameter says.
@@ -43,7 +49,7 @@ class Machine : public testing::TestWithParam<unsigned> {
       (*static_cast<const Body*>(function))(Core::current()->place());
     };
     const isa::Kernel kernel{
-        "k", "mtp_592", entry, 0, objects_.data(), objects_.size(), objects_.size(), 16};
+        "k", "mtp_592", entry, 0, objects_.data(), objects_.size(), objects_.size(), 16, entry, 0};
     std::vector<Observer*> observers = {&bounds_};
     if (extra != nullptr) observers.push_back(extra);
     return run({chip::find("mtp_592"), kernel, &body, grid, places_, memory_, executor_, observers,
@@ -76,7 +82,7 @@ TEST_P(Machine, RunsEveryCoreOnceInFreshMemory) {
     tile()[15] = 0;
     ++runs[(((place.gang * 2) + place.cluster) * 3) + place.core];
   });
-  EXPECT_THAT(outcome.faults, IsEmpty());
+  EXPECT_THAT(outcome.findings, IsEmpty());
   for (const auto& count : runs) EXPECT_EQ(count, 1);
 }
 
@@ -101,7 +107,7 @@ TEST_P(Machine, BarriersOrderWritesToSharedMemory) {
       isa::barrier(Scope::kGang, 1, 10);
     }
   });
-  EXPECT_THAT(outcome.faults, IsEmpty());
+  EXPECT_THAT(outcome.findings, IsEmpty());
 }
 
 TEST_P(Machine, PollingCoresLetLaterOnesStart) {
@@ -135,7 +141,7 @@ TEST_P(Machine, AWaitHoldsItsPipeButNotTheScalarUnit) {
     issue(Pipe::kLoad, isa::Signal{5});
     EXPECT_EQ(tile()[0], 12);
   });
-  EXPECT_THAT(outcome.faults, IsEmpty());
+  EXPECT_THAT(outcome.findings, IsEmpty());
 }
 
 TEST_P(Machine, ACoreServesMessagesInOrder) {
@@ -149,15 +155,15 @@ TEST_P(Machine, ACoreServesMessagesInOrder) {
       if (place.core != 0) EXPECT_EQ(message.words[1], i * 2);
     }
   });
-  EXPECT_THAT(outcome.faults, IsEmpty());
+  EXPECT_THAT(outcome.findings, IsEmpty());
 }
 
 TEST_P(Machine, ReportsAFlagThatIsNeverSet) {
   const Outcome outcome = launch({}, [](Place) { issue(Pipe::kLoad, isa::Wait{1}); });
-  ASSERT_EQ(outcome.faults.size(), 1);
-  EXPECT_EQ(to_string(*outcome.faults[0].site), "k.cpp:7:3");
-  EXPECT_EQ(outcome.faults[0].message,
-            "deadlock: call waits on the IO pipe for a flag that is never set (kernel k, gang 0)");
+  ASSERT_EQ(outcome.findings.size(), 1);
+  EXPECT_EQ(report::to_string(*outcome.findings[0].site), "k.cpp:7:3");
+  EXPECT_EQ(outcome.findings[0].message,
+            "call waits on the IO pipe for a flag that is never set (kernel k, gang 0)");
 }
 
 TEST_P(Machine, ReportsABarrierThatOneCoreSkips) {
@@ -166,8 +172,9 @@ TEST_P(Machine, ReportsABarrierThatOneCoreSkips) {
       if (place.core != absent) return isa::barrier(Scope::kCluster, 0, 4);
       std::this_thread::sleep_for(std::chrono::milliseconds(5));  // so that it ends last
     });
-    ASSERT_EQ(outcome.faults.size(), 1);
-    EXPECT_THAT(outcome.faults[0].message, HasSubstr("this barrier (kernel k, gang 0 and 2 more)"));
+    ASSERT_EQ(outcome.findings.size(), 1);
+    EXPECT_THAT(outcome.findings[0].message,
+                HasSubstr("this barrier (kernel k, gang 0 and 2 more)"));
   }
 }
 
@@ -177,8 +184,8 @@ TEST_P(Machine, AFaultEndsCoresThatWaitOrPoll) {
     while (place.core == 1) twinpu_yield();
     twinpu_fault("fails with %d", 42);
   });
-  ASSERT_EQ(outcome.faults.size(), 1);
-  EXPECT_THAT(outcome.faults[0].message, HasSubstr("call fails with 42"));
+  ASSERT_EQ(outcome.findings.size(), 1);
+  EXPECT_THAT(outcome.findings[0].message, HasSubstr("call fails with 42"));
 }
 
 TEST_P(Machine, ReportsTheFirstFaultAndPrintsInOrder) {
@@ -187,7 +194,7 @@ TEST_P(Machine, ReportsTheFirstFaultAndPrintsInOrder) {
     twinpu_printf("%d", static_cast<int>(place.gang));
   });
   EXPECT_EQ(outcome.printed, "01234");
-  EXPECT_THAT(outcome.faults.at(0).message, HasSubstr("gang 5)"));
+  EXPECT_THAT(outcome.findings.at(0).message, HasSubstr("gang 5)"));
 }
 
 TEST_P(Machine, ObserversSeeAWaitAfterItsSignal) {
@@ -212,7 +219,7 @@ TEST_P(Machine, ObserversSeeAWaitAfterItsSignal) {
 
 TEST_P(Machine, StopsAnInstructionBeforeItLeavesItsBuffer) {
   auto* const global = static_cast<int*>(memory_.allocate(40));
-  const auto message = [&](const Body& body) { return launch({}, body).faults.at(0).message; };
+  const auto message = [&](const Body& body) { return launch({}, body).findings.at(0).message; };
   EXPECT_THAT(message([](Place) { issue(Pipe::kVector, fill(tile() + 1, 0, 16)); }),
               HasSubstr("writes bytes [4, 68) of 'tile' in NRAM from k.cpp:7, which has 64 bytes"));
   EXPECT_THAT(message([](Place) { issue(Pipe::kVector, fill(tile() - 1, 0, 1)); }),
@@ -250,7 +257,7 @@ TEST_P(Machine, BoundsAgreeWithVisitingEveryRun) {
                               static_cast<std::uint64_t>(bytes), inner, outer}};
       twinpu_touch(&touch);
     });
-    ASSERT_EQ(!outcome.faults.empty(), leaves) << "round " << round;
+    ASSERT_EQ(!outcome.findings.empty(), leaves) << "round " << round;
   }
 }
 

@@ -13,7 +13,7 @@ constexpr std::int64_t kMostBlocks = 65535;
 // Each block is a gang of one vector core.
 class Blocks final : public machine::Naming {
  public:
-  explicit Blocks(std::int64_t count) : count_(count) {}
+  Blocks(const chip::Chip& chip, std::int64_t count) : chip_(chip), count_(count) {}
 
   void set_ids(machine::Place place, std::span<std::int64_t, isa::kIdCount> ids) const override {
     ids[kBlockIdx] = static_cast<std::int64_t>(place.gang);
@@ -28,7 +28,19 @@ class Blocks final : public machine::Naming {
     return fmt::format("[AIV Block {}/{}] ", place.gang, count_);
   }
 
+  [[nodiscard]] std::string pipe_sync(chip::Pipe earlier, chip::Pipe later) const override {
+    if (earlier == later) return fmt::format("PipeBarrier<PIPE_{}>()", chip_.pipe_name(later));
+    return fmt::format("SetFlag<{}_{}> and WaitFlag", chip_.pipe_name(earlier),
+                       chip_.pipe_name(later));
+  }
+
+  [[nodiscard]] std::string core_sync(machine::Place /*first*/,
+                                      machine::Place /*second*/) const override {
+    return count_ <= chip_.vector_cores() ? "SyncAll()" : "";
+  }
+
  private:
+  const chip::Chip& chip_;
   std::int64_t count_;
 };
 
@@ -48,7 +60,7 @@ void submit(const isa::PendingLaunch& launch, const isa::Kernel& kernel, const v
     return runtime::Plan{queue,
                          {.gangs = static_cast<std::uint64_t>(blocks),
                           .resident = queue->device().chip().vector_cores()},
-                         std::make_shared<Blocks>(blocks)};
+                         std::make_shared<Blocks>(queue->device().chip(), blocks)};
   }));
 }
 

@@ -15,9 +15,13 @@ toolchain::Target take_flags(toolchain::Arguments& arguments) {
   toolchain::refuse(arguments, {"--enable-simt", "-dc", "-lib", "--cce-build-static-lib",
                                 "--npu-soc", "--sanitizer", "--cce-disable-asc-reserved-ubuf",
                                 "--cce-disable-vf-stack-reserved-ubuf"});
-  // These tune the card's code, and change no result.
-  take(arguments, "--cce-simd-vf-fusion");
-  take(arguments, "--cce-auto-sync");
+  take(arguments, "--cce-simd-vf-fusion");  // it tunes the card's code, and changes no result
+  bool syncs = true;
+  for (const std::string& value : take(arguments, "--cce-auto-sync")) {
+    if (!value.empty() && value != "on" && value != "off")
+      throw Error(Status::kInvalidValue, "unknown --cce-auto-sync '{}'; choose on or off", value);
+    syncs = value != "off";
+  }
 
   std::string mode = "npu";
   for (std::string& value : take(arguments, "--run-mode", true)) {
@@ -33,6 +37,7 @@ toolchain::Target take_flags(toolchain::Arguments& arguments) {
   (mode == "cpu" ? target.macros : target.device_macros)
       .push_back(fmt::format("__NPU_ARCH__={}", target.chip->arch));
   if (mode == "cpu") target.macros.emplace_back("ASCENDC_CPU_DEBUG=1");
+  if (!syncs) target.macros.emplace_back("TWINPU_NO_AUTO_SYNC=1");
   return target;
 }
 

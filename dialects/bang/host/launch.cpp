@@ -62,6 +62,18 @@ class Tasks final : public machine::Naming {
     return fmt::format("{}task {}", is_mpu(place) ? "the MPU beside " : "", task_at(place));
   }
 
+  [[nodiscard]] std::string pipe_sync(chip::Pipe earlier, chip::Pipe later) const override {
+    if (later == chip::Pipe::kScalar) return "__sync()";
+    return fmt::format("__sync() or __sync_{}()", earlier == chip::Pipe::kLoad   ? "io"
+                                                  : earlier == chip::Pipe::kMove ? "move"
+                                                                                 : "compute");
+  }
+
+  [[nodiscard]] std::string core_sync(machine::Place first, machine::Place second) const override {
+    if (first.gang != second.gang) return "";
+    return first.cluster == second.cluster ? "__sync_cluster()" : "__sync_all()";
+  }
+
  private:
   [[nodiscard]] bool is_mpu(machine::Place place) const { return place.core == per_cluster_; }
 

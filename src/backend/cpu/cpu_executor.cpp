@@ -160,4 +160,8 @@ void CpuExecutor::evaluate(isa::Function function, std::span<float> lanes) {
   simd::evaluate(function, lanes.data(), lanes.size());
 }
 
+std::uint64_t CpuExecutor::digest(const void* start, std::uint64_t bytes) {
+  return simd::digest(static_cast<const char*>(start), bytes);
+}
+
 }  // namespace twinpu::backend

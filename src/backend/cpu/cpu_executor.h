@@ -9,6 +9,7 @@ class CpuExecutor final : public machine::Executor {
  public:
   void execute(isa::Instruction instruction) override;
   void evaluate(isa::Function function, std::span<float> lanes) override;
+  std::uint64_t digest(const void* start, std::uint64_t bytes) override;
 };
 
 }  // namespace twinpu::backend

@@ -31,6 +31,8 @@ void run(const isa::Pool& pool);
 void run(const isa::Transpose& transpose);
 void run(const isa::Convolve& convolve);
 
+std::uint64_t digest(const char* start, std::size_t bytes);
+
 // Which build of this library the loader chose.
 const char* instruction_set();
 

@@ -40,7 +40,7 @@ namespace AscendC {
 template <HardEvent event>
 void SetFlag(int32_t eventID) {
   using namespace twinpu::ascend;
-  issue(static_cast<Pipe>(static_cast<int>(event) / 8), Signal{flag_of(event, eventID)});
+  issue(static_cast<Pipe>(static_cast<int>(event) / 8), Signal{flag_of(event, eventID), 1});
 }
 
 template <HardEvent event>

@@ -33,7 +33,7 @@ inline void issue_in_segments(Convert convert, uint32_t dst_stride, uint32_t src
   convert.shape.inner = uint64_t{segnum} + 1;
   convert.to.inner_stride = dst_stride;
   convert.from.inner_stride = src_stride;
-  issue(Pipe::kMove, convert);
+  issue(Pipe::kMove, convert, Order::kBlocking);
 }
 
 template <class To, class From>

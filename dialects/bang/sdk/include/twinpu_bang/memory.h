@@ -42,8 +42,8 @@ inline void check_has_sram() {
 
 // Which core and which pipe move data between two memories.
 struct Route {
-  explicit Route(mluMemcpyDirection_t dir)
-      : from(static_cast<Space>(dir >> 4)), to(static_cast<Space>(dir & 15)) {}
+  Route(mluMemcpyDirection_t dir, Order ordered)
+      : from(static_cast<Space>(dir >> 4)), to(static_cast<Space>(dir & 15)), order(ordered) {}
 
   [[nodiscard]] bool has(Space space) const { return from == space || to == space; }
 
@@ -66,13 +66,14 @@ struct Route {
 
   Space from;
   Space to;
+  Order order;
 };
 
 inline void copy(Route route, void* dst, const void* src, uint32_t size) {
   if (!route.is_for_this_core()) return;
   if (route.from == Space::kVector && route.to == Space::kVector) {
     check_length(size);
-    return issue(Pipe::kVector, Copy{{nram(dst), size}, {nram(src), size}});
+    return issue(Pipe::kVector, Copy{{nram(dst), size}, {nram(src), size}}, route.order);
   }
   // WRAM takes an equal share into each bank.
   const uint32_t runs = route.has(Space::kWeight) ? wram_banks() : 1;
@@ -82,16 +83,17 @@ inline void copy(Route route, void* dst, const void* src, uint32_t size) {
                   size / runs,
                   {runs, space == Space::kWeight ? wram_bank_stride() : size / runs}};
   };
-  issue(route.pipe(), Copy{side(route.to, dst), side(route.from, src)});
+  issue(route.pipe(), Copy{side(route.to, dst), side(route.from, src)}, route.order);
 }
 
-inline void copy_segments(Pipe pipe, const Region& to, const Region& from) {
+inline void copy_segments(Pipe pipe, const Region& to, const Region& from,
+                          Order order = Order::kTracked) {
   check_positive(to.bytes);
   check_stride(to.inner, to.bytes);
   check_stride(to.outer, to.bytes);
   if (to.inner.count * to.outer.count != from.inner.count * from.outer.count)
     twinpu_fault("is given different numbers of source and destination segments");
-  issue(pipe, Copy{to, from});
+  issue(pipe, Copy{to, from}, order);
 }
 
 inline void copy(Route route, void* dst, const void* src, uint32_t size, Repeat dst_inner,
@@ -102,22 +104,21 @@ inline void copy(Route route, void* dst, const void* src, uint32_t size, Repeat 
     check_stride_multiple(dst_outer.stride, 8);
   }
   copy_segments(route.pipe(), {Route::in(route.to, dst), size, dst_inner, dst_outer},
-                {Route::in(route.from, src), size, src_inner, src_outer});
+                {Route::in(route.from, src), size, src_inner, src_outer}, route.order);
 }
 
 }  // namespace twinpu::bang
 
-// Instructions take effect in the order of the program, so an _async form has the same results.
-#define TWINPU_MEMCPY(name)                                                                        \
+#define TWINPU_MEMCPY(name, order)                                                                 \
   inline void name(void* dst, const void* src, uint32_t size, mluMemcpyDirection_t dir) {          \
-    twinpu::bang::copy(twinpu::bang::Route(dir), dst, src, size);                                  \
+    twinpu::bang::copy(twinpu::bang::Route(dir, twinpu::isa::Order::order), dst, src, size);       \
   }                                                                                                \
   inline void name(void* dst, const void* src, uint32_t size, mluMemcpyDirection_t dir,            \
                    uint32_t dst_stride, int src_stride, uint32_t segnum) {                         \
     using namespace twinpu::bang;                                                                  \
-    if (segnum > 65535 && Route(dir).is_for_this_core())                                           \
+    if (segnum > 65535 && Route(dir, twinpu::isa::Order::order).is_for_this_core())                \
       twinpu_fault("is given a segnum of %u, over 65535", segnum);                                 \
-    copy(Route(dir), dst, src, size, segments(segnum, dst_stride), {},                             \
+    copy(Route(dir, twinpu::isa::Order::order), dst, src, size, segments(segnum, dst_stride), {},  \
          segments(segnum, src_stride), {});                                                        \
   }                                                                                                \
   inline void name(void* dst, const void* src, uint32_t size, mluMemcpyDirection_t dir,            \
@@ -125,9 +126,9 @@ inline void copy(Route route, void* dst, const void* src, uint32_t size, Repeat 
                    int src_stride0, uint32_t src_segnum1, int src_stride1, uint32_t src_segnum2) { \
     using namespace twinpu::bang;                                                                  \
     require<kGeneration >= 3>();                                                                   \
-    copy(Route(dir), dst, src, size, segments(dst_segnum1, dst_stride0),                           \
-         segments(dst_segnum2, dst_stride1), segments(src_segnum1, src_stride0),                   \
-         segments(src_segnum2, src_stride1));                                                      \
+    copy(Route(dir, twinpu::isa::Order::order), dst, src, size,                                    \
+         segments(dst_segnum1, dst_stride0), segments(dst_segnum2, dst_stride1),                   \
+         segments(src_segnum1, src_stride0), segments(src_segnum2, src_stride1));                  \
   }                                                                                                \
   TWINPU_TO_CLUSTER(name, uint32_t)                                                                \
   TWINPU_TO_CLUSTER(name, uint32_t, int, uint32_t, uint32_t)                                       \
@@ -136,14 +137,14 @@ inline void copy(Route route, void* dst, const void* src, uint32_t size, Repeat 
   TWINPU_UNSUPPORTED("a copy to another cluster") \
   void name(void*, const void*, uint32_t, mluMemcpyDirection_t, __VA_ARGS__);
 
-TWINPU_MEMCPY(__memcpy)
-TWINPU_MEMCPY(__memcpy_async)
+TWINPU_MEMCPY(__memcpy, kBlocking)
+TWINPU_MEMCPY(__memcpy_async, kManual)
 
 #undef TWINPU_TO_CLUSTER
 #undef TWINPU_MEMCPY
 
 inline void __bang_move(void* dst, const void* src, uint32_t size) {
-  __memcpy(dst, src, size, NRAM2NRAM);
+  twinpu::bang::copy({NRAM2NRAM, twinpu::isa::Order::kTracked}, dst, src, size);
 }
 
 inline void __bang_move(void* dst, const void* src, uint32_t size, uint32_t dst_stride,

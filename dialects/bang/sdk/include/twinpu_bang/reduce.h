@@ -88,7 +88,8 @@ void __bang_reduce_sum(T* dst, const twinpu::isa::Same<T>* src, uint32_t count) 
                               {{src, Space::kVector}, 128},
                               kIs2xx});
   if constexpr (kIs2xx)
-    fill(Pipe::kVector, {dst + 1, Space::kVector}, kGroup - 1, T{}, {count / kGroup, 128});
+    fill(Pipe::kVector, Order::kTracked, {dst + 1, Space::kVector}, kGroup - 1, T{},
+         {count / kGroup, 128});
 }
 
 template <class T>

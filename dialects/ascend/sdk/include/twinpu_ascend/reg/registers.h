@@ -137,8 +137,10 @@ void asc_vf_call(Args... args) {
     twinpu_reject("can pass only pointers and numbers to a vector function");
   auto call = [=]() mutable { funcPtr(args...); };
   using Call = decltype(call);
-  issue(Pipe::kVector, Task{[](const void* copy) { Call (*static_cast<const Call*>(copy))(); },
-                            &call, sizeof call});
+  issue(
+      Pipe::kVector,
+      Task{[](const void* copy) { Call (*static_cast<const Call*>(copy))(); }, &call, sizeof call},
+      Order::kManual);
 }
 
 namespace AscendC {

@@ -1,0 +1,67 @@
+#pragma once
+
+// How checked code tells the machine of its own loads and stores. The compiler emits these field by
+// field, so every field has 8 bytes.
+//
+// Beside each value that comes from such a load, checked code keeps its "unset mask": bit i is set
+// if the i-th 64th of the value was never initialised. For a scalar that is 0 or all ones.
+
+#include "twinpu/isa/abi.h"
+
+namespace twinpu::isa {
+
+// One load or store in the source.
+struct InlineAccess {
+  enum Trait : uint8_t {
+    kWrites = 1,
+    kTracked = 2,     // see Order::kTracked
+    kPolls = 4,       // it is volatile, or a loop waits for what it loads to change
+    kMayOverrun = 8,  // bytes past the buffer's end are no fault, and count as unset
+  };
+
+  const Site* site;
+  uint64_t probe;  // in CoreState::probes
+  uint64_t traits;
+  uint64_t space;  // that the address must be in, or Space::kRegister for any
+  uint64_t alignment;
+};
+
+// A core's fast path for one InlineAccess. If the address is aligned, `address - begin < starts`,
+// `next != end`, the size is `bytes` and a stored value is wholly set, the code does
+// `*next++ = address`, and a load's unset mask is 0. Otherwise it calls twinpu_access.
+struct Probe {
+  uintptr_t begin = 0;
+  uint64_t starts = 0;
+  uint64_t bytes = 0;
+  uintptr_t* next = nullptr;
+  uintptr_t* end = nullptr;
+};
+
+// All that one InlineAccess does in a nest of loops.
+struct Sweep {
+  static constexpr int kLevels = 4;
+
+  const InlineAccess* access;
+  const void* base;
+  const void* first;
+  uint64_t bytes;
+  Repeat levels[kLevels];  // in any order; a count of 0 means no access at all
+};
+
+enum class Decision : uint8_t { kBranch, kAddress, kArgument };
+
+}  // namespace twinpu::isa
+
+extern "C" {
+
+// Comes before the access. `base` is the pointer that `address` was derived from, and `unset` is
+// the mask of a stored value. Returns the mask of a loaded one.
+uint64_t twinpu_access(const twinpu::isa::InlineAccess* access, const void* base,
+                       const void* address, uint64_t bytes, uint64_t unset);
+// Comes before loops that issue no instruction and never yield. If it returns true, the accesses
+// are accounted for, and all that they load is set. Otherwise none is, and each needs its own
+// check.
+bool twinpu_sweep(const twinpu::isa::Sweep* sweeps, uint64_t count);
+// A value that is not wholly set decides something.
+void twinpu_decide(const twinpu::isa::Site* site, twinpu::isa::Decision decision);
+}

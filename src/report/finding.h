@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "twinpu/base/error.h"
+#include "twinpu/isa/abi.h"
+#include "twinpu/report/kinds.h"
+
+namespace twinpu::report {
+
+// Another place that has a part in a finding, such as the other end of a race.
+struct Note {
+  const isa::Site* site = nullptr;
+  std::string text;
+};
+
+struct Finding {
+  Kind kind{};
+  const isa::Site* site = nullptr;
+  std::string message;
+  std::vector<Note> notes;
+  std::string fix;
+};
+
+// A finding that ends the kernel, or the host's call, in which it is thrown.
+class Stop : public Error {
+ public:
+  explicit Stop(Finding found, Status status = Status::kKernelFault)
+      : Error(status, "{}", found.message), finding(std::move(found)) {}
+
+  Finding finding;
+};
+
+// Tells the user, unless it is suppressed or a repeat. It keeps no pointer to a site.
+void publish(const Finding& finding);
+[[nodiscard]] bool is_suppressed(const Finding& finding);
+[[nodiscard]] bool has_published_error();
+
+void sort_by_place(std::span<Finding> findings);
+
+// "file:line:column"
+std::string to_string(const isa::Site& site);
+
+}  // namespace twinpu::report
