@@ -9,6 +9,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 def pytest_addoption(parser):
     parser.addoption("--build", type=Path, default=ROOT / "build", help="twinpu's build folder")
+    parser.addoption("--update", action="store_true", help="rewrite the snapshots of findings")
 
 
 class Shell:

@@ -120,8 +120,8 @@ void drop_exception_handling(llvm::Function& function) {
 
 llvm::SetVector<llvm::Function*> device_builtins(const Unit& unit) {
   std::vector<llvm::Function*> calls;
-  for (const char* name :
-       {"core", "issue", "touch", "reserve", "math", "printf", "fault", "assert_fail", "reject"}) {
+  for (const char* name : {"core", "issue", "touch", "reserve", "math", "printf", "fault", "stop",
+                           "error", "warn", "assert_fail", "reject"}) {
     calls.push_back(unit.module.getFunction(std::string("twinpu_") + name));
   }
   return leading_to(calls,

@@ -1,8 +1,10 @@
 #include "twinpu/compiler/unit.h"
 
+#include <clang/Basic/SourceManager.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/SourceMgr.h>
 
 namespace twinpu::compiler {
@@ -19,6 +21,28 @@ void print(const Place& place, llvm::SourceMgr::DiagKind kind, const std::string
   if (location.isValid() && place.column != 0) return sources.PrintMessage(location, kind, message);
   llvm::SMDiagnostic(place.file + ":" + std::to_string(place.line), kind, message)
       .print(nullptr, llvm::errs());
+}
+
+// The text of a line, counted as Clang counts, or nothing if its file cannot be read again.
+llvm::StringRef line_at(const Place& place) {
+  struct File {
+    std::unique_ptr<llvm::MemoryBuffer> text;
+    llvm::BumpPtrAllocator allocator;
+    clang::SrcMgr::LineOffsetMapping starts;
+  };
+  static llvm::StringMap<File> files;
+  const auto [entry, is_new] = files.try_emplace(place.file);
+  File& file = entry->second;
+  if (is_new && llvm::sys::fs::is_regular_file(place.file)) {
+    if (auto text = llvm::MemoryBuffer::getFile(place.file)) {
+      file.text = std::move(*text);
+      file.starts = clang::SrcMgr::LineOffsetMapping::get(*file.text, file.allocator);
+    }
+  }
+  if (file.text == nullptr || place.line == 0 || place.line > file.starts.size()) return "";
+  return file.text->getBuffer().substr(file.starts[place.line - 1]).take_until([](char letter) {
+    return letter == '\n' || letter == '\r';
+  });
 }
 
 }  // namespace
@@ -75,8 +99,9 @@ llvm::GlobalVariable* Unit::constant(llvm::Constant* value) {
 }
 
 llvm::Constant* Unit::site(const Place& place, llvm::StringRef callee) {
-  return constant(llvm::ConstantStruct::getAnon(
-      {string(place.file), string(callee), number(place.line), number(place.column), string("")}));
+  return constant(
+      llvm::ConstantStruct::getAnon({string(place.file), string(callee), number(place.line),
+                                     number(place.column), string(line_at(place))}));
 }
 
 llvm::CallInst* Unit::call(llvm::IRBuilder<>& builder, llvm::StringRef name,

@@ -72,6 +72,7 @@ struct CoreState {
   // Inline code need not announce again what falls in the ranges of its last touches.
   AddressRange readable;
   AddressRange writable;
+  uintptr_t reported[8] = {};  // recent findings of twinpu_warn and twinpu_error
 };
 
 struct Reservation {
@@ -101,8 +102,16 @@ twinpu::isa::Reservation twinpu_reserve(twinpu::isa::Space space, uint64_t offse
 void twinpu_yield();
 void twinpu_math(twinpu::isa::Function function, float* lanes, size_t count);
 int twinpu_printf(const char* format, ...);
-// Stops the kernel with "<callee> <message>" at the current site.
+// These report "<callee> <message>" at the current site. Text after a newline is the likely fix.
+// The first two stop the kernel, as a card would; twinpu_fault's kind is kInvalidArgument.
 [[noreturn]] __attribute__((cold, format(printf, 1, 2))) void twinpu_fault(const char* format, ...);
+[[noreturn]] __attribute__((cold, format(printf, 2, 3))) void twinpu_stop(twinpu::isa::Kind kind,
+                                                                          const char* format, ...);
+// The other two let it go on, and do nothing when checks are off.
+__attribute__((cold, format(printf, 2, 3))) void twinpu_error(twinpu::isa::Kind kind,
+                                                              const char* format, ...);
+__attribute__((cold, format(printf, 2, 3))) void twinpu_warn(twinpu::isa::Kind kind,
+                                                             const char* format, ...);
 [[noreturn]] void twinpu_assert_fail(const char* condition, const char* file, unsigned line,
                                      const char* function);
 // Never defined: the compiler reports "<callee> <reason>" if a kernel can reach the call.

@@ -14,6 +14,13 @@ struct Copy {
   Region from;
 };
 
+struct Range {
+  float least = 0;
+  float most = 0;
+
+  [[nodiscard]] bool is_set() const { return least < most; }
+};
+
 struct Map {
   OpId op{};
   Type type{};
@@ -21,6 +28,8 @@ struct Map {
   Shape shape;
   Operand to;
   Operand from[3];
+  bool undefined = false;  // the chip leaves arbitrary bytes there, so they count as unset
+  Range range;             // of from[0], where an approximate function holds its accuracy
 };
 
 // to = round(from * 2^exponent)

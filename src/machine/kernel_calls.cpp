@@ -1,12 +1,14 @@
 // The calls of isa/abi.h that kernels make. Kernels have no exception handlers, so an Error thrown
 // here unwinds straight to the scheduler.
 
+#include <algorithm>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
 
 #include "twinpu/base/error.h"
+#include "twinpu/base/settings.h"
 #include "twinpu/machine/core.h"
 
 namespace {
@@ -14,6 +16,8 @@ namespace {
 using twinpu::Error;
 using twinpu::Status;
 using twinpu::machine::Core;
+using twinpu::report::Finding;
+using twinpu::report::Stop;
 namespace isa = twinpu::isa;
 
 std::string formatted(const char* format, va_list arguments) {
@@ -22,6 +26,30 @@ std::string formatted(const char* format, va_list arguments) {
   if (length < 0) throw Error(Status::kKernelFault, "cannot format \"{}\"", format);
   const std::unique_ptr<char, decltype(&std::free)> owner(text, std::free);
   return {text, static_cast<std::size_t>(length)};
+}
+
+Finding found(isa::Kind kind, const char* format, va_list arguments) {
+  const std::string text = formatted(format, arguments);
+  const std::size_t end = text.find('\n');
+  return {kind,
+          Core::current()->site,
+          text.substr(0, end),
+          {},
+          end == std::string::npos ? "" : text.substr(end + 1)};
+}
+
+void report_once(isa::Kind kind, bool only_warns, const char* format, va_list arguments) {
+  Core& core = *Core::current();
+  const auto site = reinterpret_cast<std::uintptr_t>(core.site);
+  const std::uintptr_t key =
+      (site << 9) | (static_cast<unsigned>(kind) << 1) | (only_warns ? 1 : 0);
+  if (!twinpu::settings().check || std::ranges::count(core.reported, key) > 0) return;
+  std::ranges::copy_backward(std::span(core.reported).first(std::size(core.reported) - 1),
+                             std::end(core.reported));
+  core.reported[0] = key;
+  Finding finding = found(kind, format, arguments);
+  finding.only_warns = only_warns;
+  core.report(std::move(finding));
 }
 
 }  // namespace
@@ -60,13 +88,35 @@ int twinpu_printf(const char* format, ...) {
 void twinpu_fault(const char* format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  const std::string text = formatted(format, arguments);
+  Finding finding = found(isa::Kind::kInvalidArgument, format, arguments);
   va_end(arguments);
-  throw Error(Status::kKernelFault, "{}", text);
+  throw Stop(std::move(finding));
+}
+
+void twinpu_stop(isa::Kind kind, const char* format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  Finding finding = found(kind, format, arguments);
+  va_end(arguments);
+  throw Stop(std::move(finding));
+}
+
+void twinpu_error(isa::Kind kind, const char* format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  report_once(kind, false, format, arguments);
+  va_end(arguments);
+}
+
+void twinpu_warn(isa::Kind kind, const char* format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  report_once(kind, true, format, arguments);
+  va_end(arguments);
 }
 
 void twinpu_assert_fail(const char* condition, const char* /*file*/, unsigned /*line*/,
                         const char* /*function*/) {
-  throw Error(Status::kKernelFault, "failed: {}", condition);
+  throw Stop({isa::Kind::kAssertion, Core::current()->site, fmt::format("failed: {}", condition)});
 }
 }

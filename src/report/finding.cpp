@@ -15,13 +15,13 @@ std::atomic<bool> failed = false;
 
 void publish(const Finding& finding) {
   const KindTraits& traits = traits_of(finding.kind);
-  if (traits.is_error) failed = true;
+  if (finding.is_error()) failed = true;
   std::string text = fmt::format("{} [{}]", finding.message, traits.name);
   for (const Note& note : finding.notes)
     text += fmt::format("\n{}: note: {}", note.site != nullptr ? to_string(*note.site) : "twinpu",
                         note.text);
   if (!finding.fix.empty()) text += "\nfix: " + finding.fix;
-  log(traits.is_error ? LogLevel::kError : LogLevel::kWarning, text,
+  log(finding.is_error() ? LogLevel::kError : LogLevel::kWarning, text,
       finding.site != nullptr ? to_string(*finding.site) : "twinpu");
 }
 

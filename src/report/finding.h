@@ -21,6 +21,9 @@ struct Finding {
   std::string message;
   std::vector<Note> notes;
   std::string fix;
+  bool only_warns = false;  // whatever its kind, as for a rule that working programs break
+
+  [[nodiscard]] bool is_error() const { return traits_of(kind).is_error && !only_warns; }
 };
 
 // A finding that ends the kernel, or the host's call, in which it is thrown.

@@ -163,7 +163,8 @@ void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
                            false,
                            {bytes / sizeof(T), runs},
                            {start, pitch},
-                           {value}});
+                           {value},
+                           !padParams.isPad});
   };
   if (left > 0) pad(pointer(dst), left);
   copy(left == 0 ? pointer(dst) : unaligned + left, pitch, from, from_pitch,

@@ -52,8 +52,9 @@ void reduce(Fold fold, const AscendC::LocalTensor<T>& dst, const AscendC::LocalT
     bytes -= kept;
   }
   if (bytes > 0) {
-    issue(Pipe::kVector,
-          Map{kOpId<op::Move>, type_of<T>(), false, {bytes / sizeof(T)}, {start}, {kGarbage}});
+    issue(
+        Pipe::kVector,
+        Map{kOpId<op::Move>, type_of<T>(), false, {bytes / sizeof(T)}, {start}, {kGarbage}, true});
   }
 }
 
