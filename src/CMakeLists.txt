@@ -4,7 +4,7 @@ target_link_libraries(twinpu_base PRIVATE spdlog::spdlog)
 
 twinpu_layer(chip USES base)
 twinpu_layer(isa USES chip)
-twinpu_layer(report USES isa)
+twinpu_layer(report USES isa PRIVATE nlohmann_json::nlohmann_json)
 twinpu_layer(machine USES report PRIVATE Boost::context)
 twinpu_layer(check USES machine)
 add_subdirectory(backend/cpu/simd)

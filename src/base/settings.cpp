@@ -49,6 +49,15 @@ bool parse_output_file(Settings& into, const std::string& text) {
   return std::ofstream(text, std::ios::app).good();
 }
 
+// It is read back and rewritten, so it cannot be a pipe or a terminal.
+bool parse_report(Settings& into, const std::string& text) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const fs::file_status status = fs::status(text, ignored);
+  return (!fs::exists(status) || fs::is_regular_file(status)) &&
+         parse_output_file<&Settings::report_file>(into, fs::absolute(text, ignored));
+}
+
 constexpr std::array kTable = {
     Setting{"TWINPU_THREADS", "a number from 1 to 1024", parse_count<&Settings::threads, 1024>},
     Setting{"TWINPU_DEVICES", "a number from 1 to 64", parse_count<&Settings::devices, 64>},
@@ -58,8 +67,7 @@ constexpr std::array kTable = {
     Setting{"TWINPU_LOG_FILE", "a file that can be written",
             parse_output_file<&Settings::log_file>},
     Setting{"TWINPU_CHECK", "on or off", parse_check},
-    Setting{"TWINPU_REPORT", "a file that can be written",
-            parse_output_file<&Settings::report_file>},
+    Setting{"TWINPU_REPORT", "a regular file that can be written", parse_report},
     Setting{"TWINPU_TIMEOUT", "seconds from 1 to 86400",
             parse_count<&Settings::timeout_seconds, 86400>},
 };

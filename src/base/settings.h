@@ -18,7 +18,7 @@ struct Settings {
   LogLevel log_level = LogLevel::kWarning;
   std::string log_file;
   bool check = true;
-  std::string report_file;
+  std::string report_file;       // absolute
   unsigned timeout_seconds = 0;  // for each kernel; 0 is none
 };
 

@@ -6,8 +6,8 @@ twinpu_headers(cli . twinpu_toolchain_headers)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(twinpu ${sources})
 target_include_directories(twinpu SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(twinpu PRIVATE twinpu_cli_headers twinpu_toolchain CLI11::CLI11 pugixml::pugixml
-  ${LLVM_SUPPORT_LIBRARY} ${LLVM_DEMANGLE_LIBRARY})
+target_link_libraries(twinpu PRIVATE twinpu_cli_headers twinpu_toolchain twinpu_report CLI11::CLI11
+  pugixml::pugixml ${LLVM_SUPPORT_LIBRARY} ${LLVM_DEMANGLE_LIBRARY})
 
 foreach(dialect BANG ASCEND)
   if(TWINPU_${dialect})

@@ -1,33 +1,9 @@
 #include "twinpu/report/finding.h"
 
 #include <algorithm>
-#include <atomic>
 #include <tuple>
 
-#include "twinpu/base/log.h"
-
 namespace twinpu::report {
-namespace {
-
-std::atomic<bool> failed = false;
-
-}  // namespace
-
-void publish(const Finding& finding) {
-  const KindTraits& traits = traits_of(finding.kind);
-  if (finding.is_error()) failed = true;
-  std::string text = fmt::format("{} [{}]", finding.message, traits.name);
-  for (const Note& note : finding.notes)
-    text += fmt::format("\n{}: note: {}", note.site != nullptr ? to_string(*note.site) : "twinpu",
-                        note.text);
-  if (!finding.fix.empty()) text += "\nfix: " + finding.fix;
-  log(finding.is_error() ? LogLevel::kError : LogLevel::kWarning, text,
-      finding.site != nullptr ? to_string(*finding.site) : "twinpu");
-}
-
-bool is_suppressed(const Finding& /*finding*/) { return false; }
-
-bool has_published_error() { return failed; }
 
 void sort_by_place(std::span<Finding> findings) {
   const auto place = [](const isa::Site* site) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,7 @@ struct Finding {
   std::vector<Note> notes;
   std::string fix;
   bool only_warns = false;  // whatever its kind, as for a rule that working programs break
+  bool stops = false;       // nothing could go on after it, so no comment suppresses it
 
   [[nodiscard]] bool is_error() const { return traits_of(kind).is_error && !only_warns; }
 };
@@ -30,13 +32,16 @@ struct Finding {
 class Stop : public Error {
  public:
   explicit Stop(Finding found, Status status = Status::kKernelFault)
-      : Error(status, "{}", found.message), finding(std::move(found)) {}
+      : Error(status, "{}", found.message), finding(std::move(found)) {
+    finding.stops = true;
+  }
 
   Finding finding;
 };
 
 // Tells the user, unless it is suppressed or a repeat. It keeps no pointer to a site.
 void publish(const Finding& finding);
+// Whether a `twinpu-ignore` comment at one of its places names its kind.
 [[nodiscard]] bool is_suppressed(const Finding& finding);
 [[nodiscard]] bool has_published_error();
 

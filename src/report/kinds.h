@@ -13,6 +13,7 @@ struct KindTraits {
   Kind kind;
   std::string_view name;
   bool is_error;
+  std::string_view summary;
 };
 
 std::span<const KindTraits> all_kinds();

@@ -7,6 +7,7 @@
 #include "twinpu/cli/dialects.h"
 #include "twinpu/cli/process.h"
 #include "twinpu/cli/test/case.h"
+#include "twinpu/report/sarif.h"
 
 namespace twinpu::cli {
 namespace {
@@ -78,6 +79,7 @@ void run_steps(const Case& test, Clock::time_point deadline, Result& result) {
     const std::string before = is_list ? environment(name.c_str()).value_or("") : "";
     setting.push_back(fmt::format("{}={}{}{}", name, value, before.empty() ? "" : ":", before));
   }
+  setting.push_back("TWINPU_REPORT=" + settings().report_file);
   setting.insert(setting.end(), test.variables.begin(), test.variables.end());
 
   for (const Step& step : test.steps) {
@@ -92,8 +94,9 @@ void run_steps(const Case& test, Clock::time_point deadline, Result& result) {
     fs::remove(log);
     const int status = run_process(command, log, true);
     // Messages should name the user's files, not their copies.
-    const std::string output =
-        boost::erase_all_copy(read_output(log), (scratch.path() / "root").string());
+    const std::string copies = scratch.path() / "root";
+    const std::string output = boost::erase_all_copy(read_output(log), copies);
+    report::sarif::erase_from_paths(copies);
     result.output += output;
     if (status != 0 && Clock::now() >= deadline) {
       result.verdict = Verdict::kTimeout;

@@ -40,8 +40,8 @@ Lines lines_of(const std::string& output) {
 
 // A compiler's warning may quote the very line that would print a verdict.
 Lines without_warnings(const Lines& lines) {
-  static const std::regex kWarning(R"(:\d+: (warning|note): |^In file included from )");
-  static const std::regex kQuote(R"(^(\d+ )?\|)");
+  static const std::regex kWarning(R"((:\d+|^twinpu): (warning|note): |^In file included from )");
+  static const std::regex kQuote(R"(^(\d+ )?\||^fix: )");
   Lines rest;
   bool in_warning = false;
   for (const std::string& line : lines) {
@@ -86,7 +86,7 @@ std::string_view to_string(Verdict verdict) {
 void judge(const Step& step, int status, const std::string& output, Result& result) {
   static const std::array kCauses = {
       Sign(Verdict::kUnsupported, "not supported by twinpu"),
-      Sign(Verdict::kKernelError, R"(: error: (.*\(kernel |cannot launch ))"),
+      Sign(Verdict::kKernelError, R"(: error: (.*\(kernel |.* \[[a-z][a-z-]*\]$))"),
       Sign(
           Verdict::kScriptError,
           R"(^(ModuleNotFound|Import|Syntax)Error|command not found|^\S+: line \d+: .*No such file)"),

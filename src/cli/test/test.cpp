@@ -8,6 +8,7 @@
 
 #include "twinpu/base/error.h"
 #include "twinpu/cli/test/case.h"
+#include "twinpu/report/sarif.h"
 
 namespace twinpu::cli {
 namespace {
@@ -57,6 +58,7 @@ void print_summary(const std::vector<Case>& cases, const std::vector<Result>& re
 int test_samples(const TestOptions& options) {
   const std::vector<Case> cases = discover(options);
   if (!options.junit.empty()) write_junit(options.junit, {}, {});  // fails now if it is going to
+  report::sarif::open();
   const std::vector<Result> results = execute_all(cases, options);
   print_summary(cases, results);
   if (!options.junit.empty()) write_junit(options.junit, cases, results);
