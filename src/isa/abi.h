@@ -60,6 +60,31 @@ constexpr uint32_t kFreshPattern = 0x7FFF7FFF;
 
 struct Probe;
 
+// Lets a loop repeat a finding without the cost of putting it into words again.
+class RecentFindings {
+ public:
+  [[nodiscard]] bool has(const Site* site, Kind kind, bool only_warns) const {
+    bool found = false;
+    for (const uintptr_t recent : keys_) found |= recent == key(site, kind, only_warns);
+    return found;
+  }
+  void add(const Site* site, Kind kind, bool only_warns) {
+    keys_[added_++ % kCount] = key(site, kind, only_warns);
+  }
+
+ private:
+  static constexpr unsigned kCount = 8;
+
+  // Addresses have at most 48 bits.
+  static uintptr_t key(const Site* site, Kind kind, bool only_warns) {
+    return (reinterpret_cast<uintptr_t>(site) << 16) | (static_cast<uintptr_t>(kind) << 8) |
+           (only_warns ? 1U : 2U);
+  }
+
+  uintptr_t keys_[kCount] = {};
+  unsigned added_ = 0;
+};
+
 // The part of a core that compiled code reads and writes directly.
 struct CoreState {
   const Site* site = nullptr;  // stored before each builtin
@@ -72,7 +97,7 @@ struct CoreState {
   // Inline code need not announce again what falls in the ranges of its last touches.
   AddressRange readable;
   AddressRange writable;
-  uintptr_t reported[8] = {};  // recent findings of twinpu_warn and twinpu_error
+  RecentFindings recent;
 };
 
 struct Reservation {

@@ -45,6 +45,26 @@ struct Region {
   Repeat outer;
 };
 
+// Two runs of bytes that an operation goes through together, from their first to their last.
+struct Pass {
+  const void* to;
+  uint64_t to_bytes;
+  const void* from;
+  uint64_t from_bytes;
+
+  // How far the destination starts after the source.
+  [[nodiscard]] int64_t lead() const {
+    return reinterpret_cast<intptr_t>(to) - reinterpret_cast<intptr_t>(from);
+  }
+  [[nodiscard]] bool overlaps() const {
+    return lead() < static_cast<int64_t>(from_bytes) && -lead() < static_cast<int64_t>(to_bytes);
+  }
+  // Whether a result lands on an input that is still to be read.
+  [[nodiscard]] bool overtakes() const {
+    return overlaps() && (lead() > 0 || lead() + static_cast<int64_t>(to_bytes - from_bytes) > 0);
+  }
+};
+
 // Rows in memory, or one value for every element if `start` is not set.
 struct Operand {
   Pointer start;

@@ -1,7 +1,6 @@
 // The calls of isa/abi.h that kernels make. Kernels have no exception handlers, so an Error thrown
 // here unwinds straight to the scheduler.
 
-#include <algorithm>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
@@ -40,13 +39,8 @@ Finding found(isa::Kind kind, const char* format, va_list arguments) {
 
 void report_once(isa::Kind kind, bool only_warns, const char* format, va_list arguments) {
   Core& core = *Core::current();
-  const auto site = reinterpret_cast<std::uintptr_t>(core.site);
-  const std::uintptr_t key =
-      (site << 9) | (static_cast<unsigned>(kind) << 1) | (only_warns ? 1 : 0);
-  if (!twinpu::settings().check || std::ranges::count(core.reported, key) > 0) return;
-  std::ranges::copy_backward(std::span(core.reported).first(std::size(core.reported) - 1),
-                             std::end(core.reported));
-  core.reported[0] = key;
+  if (!twinpu::settings().check || core.recent.has(core.site, kind, only_warns)) return;
+  core.recent.add(core.site, kind, only_warns);
   Finding finding = found(kind, format, arguments);
   finding.only_warns = only_warns;
   core.report(std::move(finding));

@@ -35,8 +35,13 @@ std::string escaped(std::string_view path) {
 
 Json location(const isa::Site* site) {
   if (site == nullptr) return Json::object();
+  // Programs in different folders may share the log, so a relative path is kept only if it leads nowhere.
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  fs::path path = site->file;
+  if (fs::exists(path, ignored)) path = fs::absolute(path, ignored).lexically_normal();
   Json place;
-  place["artifactLocation"]["uri"] = (*site->file == '/' ? "file://" : "") + escaped(site->file);
+  place["artifactLocation"]["uri"] = (path.is_absolute() ? "file://" : "") + escaped(path.native());
   if (site->line != 0) {
     const SourceLine line(*site);
     place["region"]["startLine"] = site->line;

@@ -77,12 +77,13 @@ FAULTS = {
     "LocalMemAllocator<> ub; ub.Alloc<float>(1 << 30);": "Alloc needs 4294967296 bytes of UB",
     "pipe.InitBuffer(queue, 64, 32); pipe.InitBuffer(buffer, 32);": "more than the 64 buffers",
     "queue.AllocTensor<float>();": "InitBuffer has given no buffers",
-    f"{TAKEN} queue.AllocTensor<float>();": "is a FreeTensor missing",
+    f"{TAKEN} queue.AllocTensor<float>();": "all 1 buffers of the queue in use",
     f"{TAKEN} queue.DeQue<float>();": "empty queue",
     f"{TAKEN} queue.FreeTensor(t); queue.FreeTensor(t);": "already free",
     f"{TAKEN} queue.EnQue(t); queue.FreeTensor(t);": "already in the queue",
     f"{TAKEN} other.EnQue(t);": "not from this queue",
     f"{TAKEN} pipe.InitBuffer(other, 8, 32); for (;;) other.AllocTensor<half>();": "more than 8",
+    f"{TAKEN} pipe.Reset(); queue.AllocTensor<float>();": "taken its buffers back",
     "buffer.Get<float>();": "InitBuffer has not set up",
     "pipe.InitBuffer(buffer, 64); buffer.Get<float>(17);": "68 bytes of a TBuf that has 64",
     "pipe.InitBuffer(buffer, 64); buffer.GetWithOffset<float>(1, 4);": "bufOffset = 4",
@@ -237,6 +238,61 @@ def test_the_reserved_end_of_the_ub_gives_one_warning(shell):
     line = write_kernel(shell, [statement])[statement]
     result = shell.succeed(f"bisheng faulty.asc --npu-arch=dav-2201 -o faulty && ./faulty {line} 4")
     assert result.stdout == "0 0 0 0\n"
-    assert re.fullmatch(
-        rf"faulty.asc:{line}:\d+: warning: .* the rest is reserved.*\n", result.stderr
-    )
+    assert findings(result.stderr) == [(line, "warning", "reserved-memory")]
+
+
+def findings(text):
+    found = re.findall(r"^faulty\.asc:(\d+):\d+: (error|warning): .* \[(.*)\]$", text, re.MULTILINE)
+    return [(int(line), severity, kind) for line, severity, kind in found]
+
+
+OVERLAP, SHIFTED = ("error", "overlap"), ("warning", "overlap")
+QUEUE, ROUNDED = ("warning", "queue-misuse"), ("warning", "rounded-copy")
+HALVES = "big.ReinterpretCast<half>()"
+WIDEN, NARROW = "RoundMode::CAST_NONE", "RoundMode::CAST_RINT"
+RULES = {
+    "Add(big, big, big, 1000);": None,
+    "Add(big, big, big[64], 64);": None,
+    "Exp(big, big[64], 1000);": None,
+    "Exp(big, big[8], 1000);": SHIFTED,
+    "Exp(big[8], big, 9);": OVERLAP,
+    "Exp(big[8], big, 8);": None,
+    "Add(big[64], big[1024], big, 65);": OVERLAP,
+    "Axpy(big[8], big, 2.0F, 64);": OVERLAP,
+    "Exp(big, big, 64, 4, {});": None,
+    "Exp(big, big, 64, 4, {8, 8, 1, 1});": None,
+    "Exp(big, big, 32, 4, {1, 1, 4, 4});": None,
+    "Exp(big, big, 33, 4, {1, 1, 4, 4});": OVERLAP,
+    "Exp(big[8], big, 64, 4, {2, 2, 16, 16});": None,
+    "Exp(big[64], big, 64, 2, {});": OVERLAP,
+    "Exp(big[64], big, 64, 0, {});": None,
+    "Exp(big, big, 64, 1, {1, 0, 8, 8});": OVERLAP,
+    "Add(big, big[64], big, 64, 4, {1, 1, 1, 0, 8, 0});": None,
+    "Add(big, big, big[64], 64, 4, {1, 1, 1, 0, 0, 8});": OVERLAP,
+    "Div(big, big[64], big, 64, 4, {1, 1, 1, 0, 8, 0});": OVERLAP,
+    "Axpy(big, big[64], 2.0F, 64, 4, {1, 1, 0, 8});": None,
+    f"Cast({HALVES}, big, {NARROW}, 1000);": None,
+    f"Cast({HALVES}, big, {NARROW}, 64, 4, {{1, 1, 4, 8}});": None,
+    f"Cast(big, {HALVES}, {WIDEN}, 256);": OVERLAP,
+    f"Cast(big, {HALVES}, {WIDEN}, 64, 4, {{1, 1, 8, 4}});": OVERLAP,
+    f"Cast(big, {HALVES}[256], {WIDEN}, 256);": None,
+    f"Cast(big, {HALVES}[256], {WIDEN}, 64, 4, {{1, 1, 8, 4}});": None,
+    f"Cast(big, {HALVES}[224], {WIDEN}, 256);": OVERLAP,
+    "for (int i = 0; i < 1000; ++i) DataCopy(x, y, 7 + (i % 2));": ROUNDED,
+    "DataCopy(x, y, 16);": None,
+    f"{TAKEN} queue.EnQue(t);": QUEUE,
+    f"{TAKEN} pipe.InitBuffer(queue, 1, 32);": QUEUE,
+    "pipe.InitBuffer(buffer, 32); pipe.InitBuffer(buffer, 32);": QUEUE,
+    f"{TAKEN} pipe.Reset(); pipe.InitBuffer(queue, 1, 32); queue.AllocTensor<half>();": None,
+}
+
+
+@pytest.mark.parametrize("chip", CHIPS)
+def test_rules_that_let_the_kernel_go_on(shell, chip):
+    lines = write_kernel(shell, RULES)
+    shell.succeed(f"bisheng faulty.asc --npu-arch={chip} -O1 -o faulty")
+    for statement, line in lines.items():
+        result = shell.run("./faulty", str(line), "1")
+        expected = [(line, *RULES[statement])] if RULES[statement] else []
+        assert findings(result.stderr) == expected, statement
+        assert (result.returncode, result.stdout) == (RULES[statement] == OVERLAP, "0 0 0 0\n")

@@ -58,10 +58,6 @@ ON_372 = {
     "__bang_write_value(a, 2, 0, 8, 3, 16, 1)": "stride of 16 bytes, less than a segment's 32",
     "__bang_half2float(a, AS(half, b), 4, 16, 4, 1)": "source stride of 4 bytes",
     "__bang_half2float(a, AS(half, b), 4, 18, 8, 1)": "not a multiple of 4",
-    "__bang_half2float(a, AS(half, a), 8)": "overlaps its source",
-    "__bang_transpose(a, a, 4, 4)": "overlaps its source",
-    "__bang_max(a, a, 32)": "overlaps its source",
-    "__bang_mlp(a, AS(int8_t, b), a, AS(int8_t, w), 64, 64, 0)": "overlaps its source",
     "__bang_cycle_add(a, b, c, 10, 4)": "not a multiple of the segment's 4",
     "__bang_reduce_sum(a, b, 33)": "needs a multiple of 128",
     "__bang_float2int32(AS(int, a), b, 8, 128)": "outside [-127, 127]",
@@ -104,6 +100,41 @@ def test_a_fault_stops_the_kernel(shell, chip, cases):
         result = shell.fail(f"./faulty {line} 4 4")
         assert reason in errors_at(line, result), f"{statement}\n{result.stderr}"
         assert result.stdout == "cnrtSuccess cnrtErrorQueue"
+
+
+OVERLAP, OVERTAKES = ("error", "overlap"), ("warning", "overlap")
+
+RULES = {
+    "__bang_half2float(a, AS(half, a), 8)": OVERLAP,
+    "__bang_half2float(a, AS(half, a) + 7, 8)": OVERTAKES,
+    "__bang_half2float(a, AS(half, a) + 8, 8)": None,
+    "__bang_uchar2float(a, AS(uint8_t, a), 8)": OVERTAKES,
+    "__bang_float2half_rn(AS(half, a), a, 8)": None,
+    "__bang_float2half_rn(AS(half, a) + 2, a, 8)": OVERTAKES,
+    "__bang_transpose(a, a, 4, 4)": OVERLAP,
+    "__bang_transpose(a + 16, a, 4, 4)": None,
+    "__bang_max(a, a, 32)": OVERLAP,
+    "__bang_mlp(a, AS(int8_t, b), a, AS(int8_t, w), 64, 64, 0)": OVERLAP,
+    "__bang_div(a, b, c, b, 32)": OVERLAP,
+    "__bang_add(a, a, a, 32)": None,
+    "__bang_add(a, a + 1, b, 32)": None,
+    "__bang_add(a + 1, b, a, 32)": OVERTAKES,
+    "__bang_cycle_sub(a, a, a, 32, 8)": OVERTAKES,
+    "__bang_cycle_sub(a + 8, a + 8, a, 32, 8)": None,
+    "__bang_sumpool(a, a, 1, 1, 32, 1, 32, 1, 1)": None,
+}
+
+
+def test_rules_that_let_the_kernel_go_on(shell):
+    assert build(shell, "mtp_372", RULES).stderr == ""
+    for line, (statement, expected) in enumerate(RULES.items(), FIRST_LINE):
+        result = shell.run(f"./faulty {line} 1 1")
+        found = re.findall(rf"^faulty\.mlu:{line}:\d+: (\w+): .* \[(.*)\]$", result.stderr, re.M)
+        assert found == ([expected] if expected else []), statement
+        assert (result.returncode, result.stdout) == (
+            expected == OVERLAP,
+            "cnrtSuccess cnrtSuccess",
+        )
 
 
 def test_bad_launches(shell):

@@ -128,7 +128,7 @@ def test_any_line_gives_clean_text(shell, case):
     assert errors.startswith(f"{name}:4:")
     assert errors.split("\n")[1:3] == [f"    4 | {shown}", f"      | {' ' * indent}^"]
     (result,) = results(shell)
-    assert place(result["locations"][0]) == (name, column, 4)
+    assert place(result["locations"][0]) == (f"file://{shell.folder}/{name}", column, 4)
 
 
 def test_a_byte_order_mark_takes_no_column(shell):
@@ -136,15 +136,16 @@ def test_a_byte_order_mark_takes_no_column(shell):
     build(shell, program("f(a);", head=f"\ufeff{first}{OVERLAP} }}\n"))
     lines = shell.fail("./k", TWINPU_REPORT="log.sarif").stderr.splitlines()
     assert lines[1:3] == [f"    1 | {first}{OVERLAP} }}", f"      | {' ' * len(first)}^"]
-    assert place(results(shell)[0]["locations"][0]) == ("k.mlu", len(first) + 1, 1)
+    assert place(results(shell)[0]["locations"][0])[1:] == (len(first) + 1, 1)
 
 
 def test_sarif_survives_a_crash_and_a_change_of_folder(shell):
-    head = "#include <signal.h>\n#include <unistd.h>\nint moved = chdir(\"/\");\n"
+    head = '#include <signal.h>\n#include <unistd.h>\nint moved = chdir("/");\n'
     build(shell, program(OVERLAP, "raise(SIGKILL);", head))
     assert shell.run("./k", TWINPU_REPORT="log.sarif").returncode != 0
     (result,) = results(shell)
     assert (result["ruleId"], result["level"]) == ("overlap", "error")
+    assert place(result["locations"][0])[0] == "k.mlu"
     assert "Fix: " in result["message"]["text"]
 
 
@@ -152,9 +153,12 @@ def test_a_later_run_replaces_the_log_unless_another_process_holds_it(shell):
     for name, body in {"one": OVERLAP, "two": OVERLAP, "clean": ""}.items():
         build(shell, program(body), f"{name}.mlu", name)
     shell.write("log.sarif", "not JSON")
-    shell.run("flock -s log.sarif sh -c './one & ./two & ./one & wait; ./clean'", TWINPU_REPORT="log.sarif")
+    shell.run(
+        "flock -s log.sarif sh -c './one & ./two & ./one & wait; ./clean'",
+        TWINPU_REPORT="log.sarif",
+    )
     files = sorted(place(result["locations"][0])[0] for result in results(shell))
-    assert files == ["one.mlu", "two.mlu"]
+    assert files == [f"file://{shell.folder}/{name}.mlu" for name in ("one", "two")]
     shell.succeed("./clean", TWINPU_REPORT="log.sarif")
     assert results(shell) == []
 
@@ -162,7 +166,7 @@ def test_a_later_run_replaces_the_log_unless_another_process_holds_it(shell):
 def test_twinpu_test_gathers_its_cases_under_their_own_paths(shell):
     for name in ("one", "two"):
         shell.write(f"samples/{name}/k.mlu", program(OVERLAP))
-        shell.write(f"samples/{name}/build_eval.sh", 'cncc "$PWD/k.mlu" -o k && ./k\n')
+        shell.write(f"samples/{name}/build_eval.sh", "cncc k.mlu -o k && ./k\n")
     output = shell.fail("twinpu test samples", TWINPU_REPORT="log.sarif").stdout
     assert "kernel error (2)" in output
     files = sorted(place(result["locations"][0])[0] for result in results(shell))

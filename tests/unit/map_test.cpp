@@ -113,6 +113,22 @@ TEST(ExecutorMap, Functions) {
   sweep<op::Cut<op::Exp>>(PLAIN(a < b ? c : std::exp(a)), kClose);
 }
 
+TEST(ExecutorRange, FindsTheFirstNumberOutsideAtEveryPlace) {
+  for_each_type(isa::List<isa::Half, isa::Bfloat16, float>{}, []<class T> {
+    constexpr std::size_t kCount = 300;
+    const auto find = [](const std::vector<T>& row, std::size_t count) {
+      return backend::CpuExecutor().find_outside({1, 2}, isa::type_of<T>(), row.data(), count);
+    };
+    for (std::size_t place = 0; place < kCount; ++place) {
+      std::vector<T> row(kCount);
+      for (std::size_t i = 0; i < kCount; ++i) row[i] = T(std::array{1.0F, NAN, 2.0F}[i % 3]);
+      row.back() = row[place] = T(place % 2 == 0 ? 0.75F : INFINITY);
+      ASSERT_EQ(find(row, kCount), place);
+      ASSERT_EQ(find(row, place / 2), place / 2);
+    }
+  });
+}
+
 TEST(ExecutorMap, AFiniteChipSaturates) {
   const std::vector<isa::Half> a = {60000, -60000, 1};
   std::vector<isa::Half> out(3);

@@ -164,4 +164,9 @@ std::uint64_t CpuExecutor::digest(const void* start, std::uint64_t bytes) {
   return simd::digest(static_cast<const char*>(start), bytes);
 }
 
+std::uint64_t CpuExecutor::find_outside(isa::Range range, isa::Type type, const void* row,
+                                        std::uint64_t count) {
+  return simd::find_outside(range, type, static_cast<const char*>(row), count);
+}
+
 }  // namespace twinpu::backend

@@ -22,7 +22,7 @@ namespace AscendC {
 
 using ::printf;
 
-[[noreturn]] inline void Trap() { twinpu_fault("is called"); }
+[[noreturn]] inline void Trap() { twinpu_stop(twinpu::isa::Kind::kAssertion, "is called"); }
 
 namespace MicroAPI = Reg;  // NOLINT(misc-unused-alias-decls)
 

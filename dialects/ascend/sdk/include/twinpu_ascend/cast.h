@@ -82,6 +82,7 @@ void cast(AscendC::RoundMode round_mode, const Shape& shape, Operand to, Operand
     twinpu_fault("is given a RoundMode that " TWINPU_CHIP_NAME " lacks for these types");
   issue(Pipe::kVector,
         Convert{type_of<To>(), type_of<From>(), kRoundings[mode], false, 0, shape, to, from});
+  check_overlap(shape, {to, sizeof(To)}, {from, sizeof(From)});
 }
 
 }  // namespace twinpu::ascend
@@ -107,7 +108,8 @@ void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, const RoundMode&
     shape.count *= shape.inner;
     shape.inner = 1;
   } else if (sizeof(T) != sizeof(U)) {
-    twinpu_fault("between widths with a block stride other than 1 is not supported by twinpu");
+    twinpu_stop(Kind::kUnsupported,
+                "between widths with a block stride other than 1 is not supported by twinpu");
   }
   cast<T, U>(roundMode, shape, to, strided(src, p.srcBlkStride, p.srcRepStride));
 }

@@ -73,7 +73,16 @@ inline void copy(Pointer to, int64_t to_pitch, Pointer from, int64_t from_pitch,
 
 // The card moves whole blocks only, and drops the rest.
 inline void copy(Pointer to, Pointer from, uint64_t bytes) {
-  copy(to, 0, from, 0, bytes / kBlock * kBlock, 1);
+  const unsigned long long moved = bytes / kBlock * kBlock;
+  if (moved != bytes) {
+    twinpu_warn(
+        Kind::kRoundedCopy,
+        "moves only %llu of its %llu bytes, since the chip rounds down to a multiple of %u\n%s",
+        moved, static_cast<unsigned long long>(bytes), kBlock,
+        to.space == from.space ? "round the count up"
+                               : "use DataCopyPad, which moves any number of bytes");
+  }
+  copy(to, 0, from, 0, moved, 1);
 }
 
 inline void copy(Pointer to, Pointer from, const AscendC::DataCopyParams& params) {
@@ -96,7 +105,8 @@ inline void check_runs(const AscendC::DataCopyExtParams& params, uint32_t elemen
                        bool loads) {
   check_range("blockLen", params.blockLen, 0, 2097151);
   if (params.blockLen % element_bytes != 0)
-    twinpu_fault("is given a blockLen of %u bytes, which is not whole elements", params.blockLen);
+    twinpu_stop(Kind::kMisaligned, "is given a blockLen of %u bytes, which is not whole elements",
+                params.blockLen);
   if constexpr (kIs3510) {
     constexpr int64_t kMostInGm = (int64_t{1} << 40) - 1;
     check_range("srcStride", params.srcStride, loads ? -int64_t{params.blockLen} : 0,

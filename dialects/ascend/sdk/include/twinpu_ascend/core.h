@@ -70,6 +70,7 @@ using namespace isa;
 
 constexpr bool kIs3510 = TWINPU_ARCH == 3510;
 constexpr uint32_t kBlock = AscendC::ONE_BLK_SIZE;
+constexpr uint32_t kRepeat = AscendC::ONE_REPEAT_BYTE_SIZE;
 
 constexpr TypeSet kHalfAndFloat = kTypes<half, float>;
 constexpr TypeSet kBytes = kTypes<int8_t, uint8_t>;
@@ -104,7 +105,8 @@ inline void check_range(const char* what, int64_t value, int64_t low, int64_t hi
 
 inline void check_whole_blocks(const char* what, uint32_t bytes) {
   if (bytes % kBlock != 0)
-    twinpu_fault("is given %s = %u, which is not a multiple of %u bytes", what, bytes, kBlock);
+    twinpu_stop(Kind::kMisaligned, "is given %s = %u, which is not a multiple of %u bytes", what,
+                bytes, kBlock);
 }
 
 // Before inline code reads or writes memory.

@@ -4,6 +4,7 @@
 // dav-2201 and on dav-3510, and makes the count form and both mask forms.
 
 #include "twinpu_ascend/copy.h"
+#include "twinpu_ascend/overlap.h"
 
 namespace AscendC {
 
@@ -38,8 +39,6 @@ struct BinaryRepeatParams {
 
 namespace twinpu::ascend {
 
-constexpr uint32_t kRepeat = AscendC::ONE_REPEAT_BYTE_SIZE;
-
 // The elements of each repeat that take part: the first so many, or those whose bits are set.
 class Mask {
  public:
@@ -61,7 +60,8 @@ class Mask {
       shape.mask[1] = count <= 64 ? 0 : ~0ULL >> (128 - count);
     }
     if (dst.inner_stride == 0 && ((shape.mask[0] >> shape.count) | shape.mask[1]) != 0)
-      twinpu_fault("writes several blocks with a dstBlkStride of 0, which is undefined");
+      twinpu_stop(Kind::kOverlap,
+                  "writes several blocks with a dstBlkStride of 0, which is undefined");
     return shape;
   }
 
@@ -90,13 +90,35 @@ void require_meaning() {
     twinpu_reject("of this type is not supported by twinpu");
 }
 
+template <class Op, class T>
+void issue_map(const Map& map) {
+  // The bounds come first: an operand that runs into the next buffer overlaps it too.
+  issue(Pipe::kVector, map);
+  constexpr bool kAccumulates =
+      contains<T>(kHalfAndFloat | kTypes<int32_t>) &&
+      (__is_same(Op, op::Add) || __is_same(Op, op::Sub) || __is_same(Op, op::Mul) ||
+       __is_same(Op, op::Max) || __is_same(Op, op::Min));
+  for (int i = 0; i < Op::kArity; ++i) {
+    const Operand& from = map.from[i];
+    if (!from.in_memory()) continue;
+    // The manual lets these build up a result in their second source, repeat after repeat.
+    if (kAccumulates && i == 1 && map.shape.outer > 1 &&
+        (map.to.outer_stride == 0 || from.outer_stride == 0))
+      continue;
+    // Those with three operands have dst as one of them.
+    if (Op::kArity == 3 && from.start.address == map.to.start.address) continue;
+    check_overlap(map.shape, {map.to, sizeof(T)}, {from, sizeof(T)},
+                  kAccumulates && i == 0 && map.from[1].in_memory());
+  }
+}
+
 template <class Op, class T, TypeSet kOn2201, TypeSet kOn3510, bool kSetsMask = true>
 void by_count(int32_t count, Operand dst, Operand a, Operand b = {}, Operand c = {}) {
   require_meaning<Op, T, kOn2201, kOn3510>();
   require_own_mask<kSetsMask || kIs3510>();  // dav-3510 goes by the count in any case
   check_range("count", count, 0, INT32_MAX);
-  issue(Pipe::kVector,
-        Map{kOpId<Op>, type_of<T>(), false, {static_cast<uint64_t>(count)}, dst, {a, b, c}});
+  issue_map<Op, T>(
+      {kOpId<Op>, type_of<T>(), false, {static_cast<uint64_t>(count)}, dst, {a, b, c}});
 }
 
 // The same work in the longest rows that its strides and mask allow.
@@ -123,7 +145,7 @@ void by_mask(Mask mask, uint8_t repeats, Operand dst, Operand a, Operand b = {},
   require_meaning<Op, T, kOn2201, kOn3510 & ~(kBytes | kLongs)>();
   require_own_mask<kSetsMask>();
   const Shape shape = mask.shape(sizeof(T), repeats, dst);
-  issue(Pipe::kVector, join_rows({kOpId<Op>, type_of<T>(), false, shape, dst, {a, b, c}}));
+  issue_map<Op, T>(join_rows({kOpId<Op>, type_of<T>(), false, shape, dst, {a, b, c}}));
 }
 
 // dav-2201 deduces T from the scalar too, so a scalar of another type does not compile.

@@ -82,8 +82,10 @@ inline void check_positive(uint64_t size) {
 inline void check_multiple(uint64_t bytes, uint32_t multiple) {
   check_positive(bytes);
   if (bytes % multiple == 0) return;
-  twinpu_fault("is given %llu bytes, but " TWINPU_CHIP_NAME " needs a multiple of %u",
-               static_cast<unsigned long long>(bytes), multiple);
+  twinpu_stop(Kind::kMisaligned,
+              "is given %llu bytes, but " TWINPU_CHIP_NAME
+              " needs a multiple of %u\nround the count up, and make the buffers as long",
+              static_cast<unsigned long long>(bytes), multiple);
 }
 
 // The length of a vector, which only 2xx chips restrict.
@@ -96,14 +98,14 @@ inline Repeat segments(uint32_t last, int64_t stride) { return {uint64_t{last} +
 
 inline void check_stride(Repeat repeat, uint64_t bytes, const char* side = "destination") {
   if (repeat.count == 1 || static_cast<uint64_t>(__builtin_llabs(repeat.stride)) >= bytes) return;
-  twinpu_fault("is given a %s stride of %lld bytes, less than a segment's %llu", side,
-               static_cast<long long>(repeat.stride), static_cast<unsigned long long>(bytes));
+  twinpu_stop(Kind::kOverlap, "is given a %s stride of %lld bytes, less than a segment's %llu",
+              side, static_cast<long long>(repeat.stride), static_cast<unsigned long long>(bytes));
 }
 
 inline void check_stride_multiple(int64_t stride, uint32_t multiple) {
   if (stride % multiple == 0) return;
-  twinpu_fault("is given a stride of %lld bytes, which is not a multiple of %u",
-               static_cast<long long>(stride), multiple);
+  twinpu_stop(Kind::kMisaligned, "is given a stride of %lld bytes, which is not a multiple of %u",
+              static_cast<long long>(stride), multiple);
 }
 
 inline void check_fix_position(int position) {
@@ -111,13 +113,27 @@ inline void check_fix_position(int position) {
     twinpu_fault("is given a fix_position of %d, outside [-127, 127]", position);
 }
 
-inline void check_apart(const void* dst, uint64_t dst_bytes, const void* src, uint64_t src_bytes) {
-  const auto to = reinterpret_cast<uintptr_t>(dst);
-  const auto from = reinterpret_cast<uintptr_t>(src);
-  // Operands this long leave their buffers, which is the better thing to report.
-  const bool plausible = dst_bytes + src_bytes <= uint64_t{__MLU_NRAM_SIZE__} * 2048;
-  if (plausible && to < from + src_bytes && from < to + dst_bytes)
-    twinpu_fault("is given a destination that overlaps its source");
+// Operands longer than this leave their buffers, which is the better thing to report.
+inline bool is_plausible(const Pass& pass) {
+  return pass.to_bytes + pass.from_bytes <= uint64_t{__MLU_NRAM_SIZE__} * 2048;
+}
+
+inline void check_apart(const Pass& pass, const char* to = "destination",
+                        const char* from = "source") {
+  if (pass.overlaps() && is_plausible(pass))
+    twinpu_error(Kind::kOverlap,
+                 "is given a %s that overlaps its %s\ngive the %s a buffer of its own", to, from,
+                 to);
+}
+
+// The guide lets these operands overlap, but does not say what comes of it unless they coincide.
+inline void check_keeps_behind(const Pass& pass, bool reads_again = false) {
+  if ((reads_again ? pass.overlaps() : pass.overtakes()) && is_plausible(pass)) {
+    twinpu_warn(
+        Kind::kOverlap,
+        "writes over part of a source before it has read it, so the result depends on the chip"
+        "\ngive the destination a buffer of its own");
+  }
 }
 
 }  // namespace twinpu::bang

@@ -21,8 +21,8 @@ namespace twinpu::bang {
 
 // `count` elements in rows of `period`. The sources after the first are one row, used over and
 // over.
-inline void map(OpId op, Type type, uint32_t count, uint32_t period, void* dst, Operand a,
-                Operand b = {}, Operand c = {}) {
+inline void map(OpId op, Type type, Range range, uint32_t count, uint32_t period, void* dst,
+                Operand a, Operand b = {}, Operand c = {}) {
   if (__is_mpu()) return;
   const int64_t row_bytes = int64_t{period} * size_of(type);
   check_positive(count);
@@ -31,8 +31,23 @@ inline void map(OpId op, Type type, uint32_t count, uint32_t period, void* dst, 
     twinpu_fault("is given %u elements, which is not a multiple of the segment's %u", count,
                  period);
   a.inner_stride = row_bytes;
-  issue(Pipe::kVector,
-        Map{op, type, kIs2xx, {period, count / period}, {nram(dst), row_bytes}, {a, b, c}});
+  const uint64_t bytes = uint64_t{count} * size_of(type);
+  check_keeps_behind({dst, bytes, a.start.address, bytes});
+  const auto check_row = [&](const Operand& row) {
+    // A row that is used again must not be written at all.
+    const Pass pass{dst, bytes, row.start.address, static_cast<uint64_t>(row_bytes)};
+    if (row.in_memory()) check_keeps_behind(pass, count > period);
+  };
+  check_row(b);
+  check_row(c);
+  issue(Pipe::kVector, Map{op,
+                           type,
+                           kIs2xx,
+                           {period, count / period},
+                           {nram(dst), row_bytes},
+                           {a, b, c},
+                           false,
+                           range});
 }
 
 // A vector in NRAM, or a scalar that converts to T.
@@ -48,14 +63,14 @@ Operand operand(Source source) {
 template <class Op, TypeSet kLegal, int kSince, class T, class... Sources>
 void elementwise(T* dst, uint32_t count, uint32_t period, Sources... sources) {
   require<T, kLegal, kSince>();
-  map(kOpId<Op>, type_of<T>(), count, period, dst, operand<T>(sources)...);
+  map(kOpId<Op>, type_of<T>(), {}, count, period, dst, operand<T>(sources)...);
 }
 
 // Bitwise builtins work on plain bytes on every chip.
 template <class Op, class T, class... Sources>
 void bitwise(T* dst, uint32_t count, uint32_t period, Sources... sources) {
   require<contains<T>(kIs2xx ? kTypes<int8_t> : kInts)>();
-  map(kOpId<Op>, type_of<T>(), count, period, dst, operand<T>(sources)...);
+  map(kOpId<Op>, type_of<T>(), {}, count, period, dst, operand<T>(sources)...);
 }
 
 // Only 5xx takes NaN to be unequal to everything.
@@ -63,6 +78,21 @@ using NotEqual = Choose<(kGeneration >= 5), op::NotEqual, op::Differs>;
 
 // What a lookup table gives below its range.
 constexpr float kTableFloor = 5.96e-8F;
+
+constexpr float kUnbounded = __builtin_inff();
+constexpr float kTurn = 6.2831855F;
+
+// A lookup table, with the inputs that the guide gives it for half and for float.
+template <class Op, class T, class... Constants>
+void look_up(T* dst, const T* src, uint32_t count, Range for_half, Range for_float,
+             Constants... constants) {
+  require<T, kHalfAndFloat>();
+  // A bound such as 0.005 stands for the nearest half.
+  const Range range =
+      sizeof(T) == 4 ? for_float
+                     : Range{static_cast<half>(for_half.least), static_cast<half>(for_half.most)};
+  map(kOpId<Op>, type_of<T>(), range, count, count, dst, operand<T>(src), operand<T>(constants)...);
+}
 
 }  // namespace twinpu::bang
 
@@ -72,6 +102,12 @@ constexpr float kTableFloor = 5.96e-8F;
   void name(T* dst, const twinpu::isa::Same<T>* src, uint32_t count) {                \
     using namespace twinpu::bang;                                                     \
     elementwise<Op, types, since>(dst, count, count, src __VA_OPT__(, ) __VA_ARGS__); \
+  }
+#define TWINPU_TABLE(name, Op, ...)                                                    \
+  template <class T>                                                                   \
+  void __bang_active_##name(T* dst, const twinpu::isa::Same<T>* src, uint32_t count) { \
+    using namespace twinpu::bang;                                                      \
+    look_up<Op>(dst, src, count, __VA_ARGS__);                                         \
   }
 #define TWINPU_BINARY(name, Op, types, since)                                           \
   template <class T>                                                                    \
@@ -166,23 +202,25 @@ TWINPU_UNARY(__bang_cos,    op::Cos,        kFloatTypes & ~kTypes<half>, 3)
 TWINPU_UNARY(__bang_active_abs,        op::Abs,           kHalfAndFloat, 2)
 TWINPU_UNARY(__bang_active_relu,       op::Relu,          kHalfAndFloat, 2)
 TWINPU_UNARY(__bang_active_sign,       op::Sign,          kHalfAndFloat, 2)
-TWINPU_UNARY(__bang_active_recip,      op::Reciprocal,    kHalfAndFloat, 2)
-TWINPU_UNARY(__bang_active_reciphp,    op::Reciprocal,    kHalfAndFloat, 2)
-TWINPU_UNARY(__bang_active_sqrt,       op::Sqrt,          kHalfAndFloat, 2)
-TWINPU_UNARY(__bang_active_rsqrt,      op::Rsqrt,         kHalfAndFloat, 2)
-TWINPU_UNARY(__bang_active_log,        op::Log,           kHalfAndFloat, 2)
-TWINPU_UNARY(__bang_active_sqrthp,     op::Sqrt,          kHalfAndFloat, 2)
-TWINPU_UNARY(__bang_active_rsqrthp,    op::Rsqrt,         kHalfAndFloat, 2)
-TWINPU_UNARY(__bang_active_loghp,      op::Log,           kHalfAndFloat, 2)
-TWINPU_UNARY(__bang_active_sin,        op::Sin,           kHalfAndFloat, 2)
-TWINPU_UNARY(__bang_active_cos,        op::Cos,           kHalfAndFloat, 2)
 TWINPU_UNARY(__bang_active_tanh,       op::Tanh,          kHalfAndFloat, 2)
 TWINPU_UNARY(__bang_active_sigmoid,    op::CutSigmoid,    kHalfAndFloat, 2, 7.75F)
-TWINPU_UNARY(__bang_active_exp,        op::Cut<op::Exp>,  kHalfAndFloat, 2, -7.75F, kTableFloor)
-TWINPU_UNARY(__bang_active_exp_less_0, op::Cut<op::Exp>,  kHalfAndFloat, 2, -15.5F, kTableFloor)
-TWINPU_UNARY(__bang_active_exphp,      op::Cut<op::Exp>,  kHalfAndFloat, 2, sizeof(T) == 4 ? -15.5F : -7.75F, sizeof(T) == 4 ? 3e-7F : kTableFloor)
 TWINPU_UNARY(__bang_active_gelu,       op::Cut<op::Gelu>, kHalfAndFloat, 2, -3.875F, -kTableFloor)
 TWINPU_UNARY(__bang_active_gelup,      op::Cut<op::Gelu>, kHalfAndFloat, 2, -3.875F, -kTableFloor)
+
+TWINPU_TABLE(recip,      op::Reciprocal,   {0.0078125F, 65472},  {0.0078125F, 65472})
+TWINPU_TABLE(reciphp,    op::Reciprocal,   {0.00391F, 65504},    {2.2205e-16F, 2e6F})
+TWINPU_TABLE(sqrt,       op::Sqrt,         {0, 63487},           {0, 63487})
+TWINPU_TABLE(sqrthp,     op::Sqrt,         {0, 65504},           {0, 677268})
+TWINPU_TABLE(rsqrt,      op::Rsqrt,        {0.005F, 63487},      {0.005F, 63487})
+TWINPU_TABLE(rsqrthp,    op::Rsqrt,        {0.000367F, 65504},   {0.000367F, 1e6F})
+TWINPU_TABLE(log,        op::Log,          {6.1e-5F, 63484},     {6.1e-5F, 63484})
+TWINPU_TABLE(loghp,      op::Log,          {6.11e-5F, 65504},    {7.2e-9F, 507903})
+TWINPU_TABLE(sin,        op::Sin,          {-kTurn, kTurn},      {-kTurn, kTurn})
+TWINPU_TABLE(cos,        op::Cos,          {-kTurn, kTurn},      {-kTurn, kTurn})
+// Low inputs give a constant. The guide leaves 0 out for exp_less_0, but every softmax has it.
+TWINPU_TABLE(exp,        op::Cut<op::Exp>, {-kUnbounded, 11},    {-kUnbounded, 11}, -7.75F, kTableFloor)
+TWINPU_TABLE(exp_less_0, op::Cut<op::Exp>, {-kUnbounded, 0},     {-kUnbounded, 0},  -15.5F, kTableFloor)
+TWINPU_TABLE(exphp,      op::Cut<op::Exp>, {-kUnbounded, 11},    {-kUnbounded, 16}, sizeof(T) == 4 ? -15.5F : -7.75F, sizeof(T) == 4 ? 3e-7F : kTableFloor)
 // clang-format on
 
 #undef TWINPU_BITWISE
@@ -190,6 +228,7 @@ TWINPU_UNARY(__bang_active_gelup,      op::Cut<op::Gelu>, kHalfAndFloat, 2, -3.8
 #undef TWINPU_CYCLE
 #undef TWINPU_SCALAR
 #undef TWINPU_BINARY
+#undef TWINPU_TABLE
 #undef TWINPU_UNARY
 
 template <class T>
@@ -206,7 +245,12 @@ TWINPU_UNSUPPORTED("a square of integers") void __bang_square(uint32_t*, const v
 template <class T>
 void __bang_div(T* dst, const T* src0, const T* src1, T* scratch, uint32_t count) {
   using namespace twinpu::bang;
-  if (__is_ipu()) check_multiple(uint64_t{count} * sizeof(T), 128);
+  if (__is_mpu()) return;
+  const uint64_t bytes = uint64_t{count} * sizeof(T);
+  check_multiple(bytes, 128);
+  check_apart({scratch, bytes, dst, bytes}, "working space", "destination");
+  check_apart({scratch, bytes, src0, bytes}, "working space");
+  check_apart({scratch, bytes, src1, bytes}, "working space");
   elementwise<op::Reciprocal, kHalfAndFloat, 2>(scratch, count, count, src1);
   elementwise<op::Div, kHalfAndFloat, 2>(dst, count, count, src0, src1);
 }
@@ -225,7 +269,7 @@ void __bang_fusion(mluFusionOpCode code, T* dst, const twinpu::isa::Same<T>* src
   else
     require<T, kFloatTypes, 3>();
   if (code > FUSION_FSA) twinpu_fault("is given an unknown mluFusionOpCode, %d", code);
-  map(kOps[code], type_of<T>(), count, seg_count, dst, operand<T>(src0), operand<T>(src1),
+  map(kOps[code], type_of<T>(), {}, count, seg_count, dst, operand<T>(src0), operand<T>(src1),
       operand<T>(src2));
 }
 

@@ -23,7 +23,8 @@ inline uint64_t tap_bytes(const Window& window, Type from, Type weight) {
   // With 64 banks, each output channel of an integer filter fills whole lines of 64 bytes too.
   if (wram_banks() != 64 || weight >= Type::kHalf || taps * bytes % 64 == 0) return bytes;
   if (taps == 1) return bytes + 32;
-  twinpu_fault("with padding after each output channel of its filter is not supported by twinpu");
+  twinpu_stop(Kind::kUnsupported,
+              "with padding after each output channel of its filter is not supported by twinpu");
 }
 
 inline void convolve(Type to, void* dst, Type from, const void* src, Type weight,
@@ -38,10 +39,11 @@ inline void convolve(Type to, void* dst, Type from, const void* src, Type weight
     twinpu_fault("is given a stride over 1023");
   const int64_t row_bytes = int64_t{product.outputs} * size_of(to);
   const uint64_t dst_bytes = window.positions() * row_bytes;
-  check_apart(dst, dst_bytes, src,
-              uint64_t{window.height} * window.width * window.channels * size_of(from));
+  check_apart({dst, dst_bytes, src,
+               uint64_t{window.height} * window.width * window.channels * size_of(from)});
   if (product.addend != nullptr && !product.addend_is_matrix)
-    check_apart(dst, dst_bytes, product.addend, row_bytes);
+    check_apart({dst, dst_bytes, product.addend, static_cast<uint64_t>(row_bytes)}, "destination",
+                "bias");
 
   const Filter weights{
       {filter, Space::kWeight, 32},   weight, product.outputs, wram_banks(), wram_bank_stride(),
@@ -162,8 +164,8 @@ void __bang_reshape_filter(T* dst, const twinpu::isa::Same<T>* src, uint32_t n, 
   const uint64_t channel = uint64_t{h} * w * c * sizeof(T);
   check_multiple(channel, kIs2xx ? 128 : 32);
   if (n == 0 || n % Filter::kRound != 0)
-    twinpu_fault("is given n = %u, but needs a positive multiple of 64", n);
-  check_apart(dst, n * channel, src, n * channel);
+    twinpu_stop(Kind::kMisaligned, "is given n = %u, but needs a positive multiple of 64", n);
+  check_apart({dst, n * channel, src, n * channel});
   const uint64_t banks = wram_banks();
   const int64_t rounds = n / Filter::kRound;
   const auto run = static_cast<int64_t>(Filter::kRound / banks * channel);

@@ -37,7 +37,10 @@ inline uint32_t wram_banks() { return twinpu_core()->kernel->banks; }
 inline uint32_t wram_bank_stride() { return __MLU_WRAM_SIZE__ * 1024 / wram_banks(); }
 
 inline void check_has_sram() {
-  if (twinpu_core()->ids[kClusterDim] == 0) twinpu_fault("uses SRAM, which needs a Union task");
+  if (twinpu_core()->ids[kClusterDim] == 0)
+    twinpu_stop(
+        Kind::kAddressSpace,
+        "uses SRAM, which needs a Union task\nlaunch the kernel as cnrtFuncTypeUnion1 or wider");
 }
 
 // Which core and which pipe move data between two memories.
@@ -51,7 +54,7 @@ struct Route {
   [[nodiscard]] bool is_for_this_core() const {
     if (from > Space::kPrivate || to > Space::kPrivate ||
         (from == Space::kWeight && to == Space::kWeight)) {
-      twinpu_fault("is given a direction that no chip has");
+      twinpu_stop(Kind::kAddressSpace, "is given a direction that no chip has");
     }
     if (has(Space::kShared)) check_has_sram();
     return __is_mpu() == (has(Space::kShared) && !has(Space::kVector) && !has(Space::kWeight));
@@ -153,7 +156,7 @@ inline void __bang_move(void* dst, const void* src, uint32_t size, uint32_t dst_
   if (__is_mpu()) return;
   // The guide has this rule of size for mtp_372 too, but the vendor's own kernels break it.
   check_length(size);
-  if constexpr (kGeneration < 5) check_apart(dst, size, src, size);
+  if constexpr (kGeneration < 5) check_apart({dst, size, src, size});
   if constexpr (kIs2xx) {
     check_stride_multiple(dst_stride, 64);
     check_stride_multiple(src_stride, 64);
@@ -182,6 +185,7 @@ void __bang_transpose(T* dst, const twinpu::isa::Same<T>* src, uint32_t height, 
   if (__is_mpu()) return;
   check_length(uint64_t{height} * sizeof(T), 64);
   check_length(uint64_t{width} * sizeof(T), 64);
-  check_apart(dst, uint64_t{height} * width * sizeof(T), src, uint64_t{height} * width * sizeof(T));
+  const uint64_t bytes = uint64_t{height} * width * sizeof(T);
+  check_apart({dst, bytes, src, bytes});
   issue(Pipe::kVector, Transpose{sizeof(T), height, width, nram(dst), nram(src)});
 }

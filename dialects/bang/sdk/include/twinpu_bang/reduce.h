@@ -106,19 +106,19 @@ T __bang_sum(const T* src, uint32_t count) {
 
 // The value, and straight after it its index as an unsigned int. The older name is the only one on
 // 2xx, and does not work in place.
-#define TWINPU_EXTREME(name, older_name, fold)                                              \
-  template <class T>                                                                        \
-  void name(T* dst, const twinpu::isa::Same<T>* src, uint32_t count) {                      \
-    using namespace twinpu::bang;                                                           \
-    require<T, kFloatTypes, 3>();                                                           \
-    find_extreme(fold, dst, src, count);                                                    \
-  }                                                                                         \
-  template <class T>                                                                        \
-  void older_name(T* dst, const twinpu::isa::Same<T>* src, uint32_t count) {                \
-    using namespace twinpu::bang;                                                           \
-    require<T, kHalfAndFloat>();                                                            \
-    if (__is_ipu()) check_apart(dst, sizeof(T) + sizeof(uint32_t), src, count * sizeof(T)); \
-    find_extreme(fold, dst, src, count);                                                    \
+#define TWINPU_EXTREME(name, older_name, fold)                                                \
+  template <class T>                                                                          \
+  void name(T* dst, const twinpu::isa::Same<T>* src, uint32_t count) {                        \
+    using namespace twinpu::bang;                                                             \
+    require<T, kFloatTypes, 3>();                                                             \
+    find_extreme(fold, dst, src, count);                                                      \
+  }                                                                                           \
+  template <class T>                                                                          \
+  void older_name(T* dst, const twinpu::isa::Same<T>* src, uint32_t count) {                  \
+    using namespace twinpu::bang;                                                             \
+    require<T, kHalfAndFloat>();                                                              \
+    if (__is_ipu()) check_apart({dst, sizeof(T) + sizeof(uint32_t), src, count * sizeof(T)}); \
+    find_extreme(fold, dst, src, count);                                                      \
   }
 
 TWINPU_EXTREME(__bang_argmax, __bang_max, kHighest)
