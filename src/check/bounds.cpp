@@ -2,33 +2,17 @@
 
 #include <fmt/format.h>
 
-#include "twinpu/base/error.h"
-#include "twinpu/machine/core.h"
+#include "twinpu/check/wording.h"
 
 namespace twinpu::check {
 namespace {
 
+using isa::Kind;
 using machine::Buffer;
-using Wide = __int128;  // users' counts and strides can be anything
+using report::Finding;
 
-struct Extent {
-  Wide begin;
-  Wide end;
-
-  void repeat(const isa::Repeat& repeat) {
-    const Wide reach = Wide{repeat.count - 1} * repeat.stride;
-    (reach < 0 ? begin : end) += reach;
-  }
-};
-
-// The bytes of the region that are furthest out, counted from the start of the buffer.
-Extent extent_in(const Buffer& buffer, const isa::Region& region) {
-  const Wide offset = region.start.at() - buffer.begin;
-  Extent extent{offset, offset + region.bytes};
-  extent.repeat(region.inner);
-  extent.repeat(region.outer);
-  return extent;
-}
+// No process has memory below this.
+constexpr std::uintptr_t kNullPage = 64 * kKiB;
 
 // Of a region that lies within a banked buffer's span: a run that overflows its bank, if any.
 std::optional<Extent> overflow_in_bank(const Buffer& buffer, const isa::Region& region) {
@@ -36,85 +20,94 @@ std::optional<Extent> overflow_in_bank(const Buffer& buffer, const isa::Region& 
     for (std::uint64_t inner = 0; inner < region.inner.count; ++inner) {
       const std::uint64_t offset = (region.start.at() - buffer.begin) +
                                    (outer * region.outer.stride) + (inner * region.inner.stride);
-      const Wide begin = offset % buffer.bank_stride;
-      if (begin + region.bytes > buffer.bytes) return Extent{begin, begin + region.bytes};
+      const Extent run(buffer, buffer.begin + (offset % buffer.bank_stride), region.bytes);
+      if (!run.fits(buffer.bytes)) return run;
     }
   }
   return std::nullopt;
 }
 
-std::string describe(const Buffer& buffer, const chip::Chip& chip) {
-  const std::string_view memory = chip.memory(buffer.space).name;
-  std::string text = buffer.name != nullptr ? fmt::format("'{}' in {}", buffer.name, memory)
-                                            : fmt::format("a buffer in {}", memory);
-  if (buffer.site != nullptr)
-    text += fmt::format(" from {}:{}", buffer.site->file, buffer.site->line);
-  return text;
+Finding in_no_buffer(const isa::Access& access, const chip::Chip& chip, const isa::Site* site) {
+  const isa::Pointer& start = access.region.start;
+  const char* const does = verb(access.writes);
+  if (address_of(start.address) < kNullPage)
+    return {Kind::kOutOfBounds, site,
+            fmt::format("{} byte {} of a null pointer", does, address_of(start.address))};
+  const std::string_view memory = chip.memory(start.space).name;
+  if (start.space != chip::Space::kGlobal)
+    return {Kind::kOutOfBounds, site,
+            fmt::format("{} an address that is in no {} buffer", does, memory)};
+  return {Kind::kHostPointer,
+          site,
+          fmt::format("{} an address that is in no {} buffer: is it a host pointer?", does, memory),
+          {},
+          "allocate device memory, copy the data there, and give the kernel that pointer"};
 }
 
-bool is_aligned(const isa::Pointer& pointer) {
-  return (reinterpret_cast<std::uintptr_t>(pointer.address) & (pointer.alignment - 1U)) == 0;
-}
-
-// Settles nearly every access in a few comparisons.
-bool is_plainly_fine(const isa::Region& region, const Buffer* buffer) {
-  if (buffer == nullptr || buffer->space != region.start.space || !is_aligned(region.start))
-    return false;
-  if (region.inner.count == 1 && region.outer.count == 1) {
-    const std::uint64_t offset = region.start.at() - buffer->begin;
-    return offset <= buffer->bytes && region.bytes <= buffer->bytes - offset;
-  }
-  const Extent extent = extent_in(*buffer, region);
-  return extent.begin >= 0 && extent.end <= buffer->bytes;
-}
-
-[[gnu::noinline]] void examine(const isa::Access& access, const Buffer* buffer,
-                               const chip::Chip& chip) {
+std::optional<Finding> find_in_buffer(const isa::Access& access, const Buffer& buffer,
+                                      const chip::Chip& chip, const isa::Site* site) {
   const isa::Region& region = access.region;
-  const char* const verb = access.writes ? "writes" : "reads";
-
-  if (buffer == nullptr) {
-    throw Error(
-        Status::kKernelFault, "{} {}, which is not in any {} buffer{}", verb,
-        region.start.address != nullptr ? fmt::format("address {}", region.start.address)
-                                        : "a null pointer",
-        chip.memory(region.start.space).name,
-        region.start.space == chip::Space::kGlobal ? ": is it a host pointer, or freed?" : "");
+  const char* const does = verb(access.writes);
+  if (buffer.freed) {
+    Finding finding{Kind::kUseAfterFree,
+                    site,
+                    fmt::format("{} {}, which has been freed", does, describe(buffer, chip)),
+                    {},
+                    "free it only after the last kernel that uses it has ended"};
+    if (buffer.freed_at != nullptr) finding.notes.push_back({buffer.freed_at, "it is freed here"});
+    return finding;
   }
-  if (buffer->space != region.start.space) {
-    throw Error(Status::kKernelFault, "{} {}, but that operand must be in {}", verb,
-                describe(*buffer, chip), chip.memory(region.start.space).name);
+  if (buffer.space != region.start.space) {
+    return Finding{Kind::kAddressSpace, site,
+                   fmt::format("{} {}, but that operand must be in {}", does,
+                               describe(buffer, chip), chip.memory(region.start.space).name)};
   }
 
-  const Extent extent = extent_in(*buffer, region);
-  const bool outside = extent.begin < 0 || extent.end > buffer->span();
-  if (buffer->banks > 1) {
-    if (const auto run = outside ? extent : overflow_in_bank(*buffer, region)) {
-      throw Error(Status::kKernelFault,
-                  "{} bytes [{}, {}) of {}, which has {} bytes in each of {} banks, {} bytes apart",
-                  verb, run->begin, run->end, describe(*buffer, chip), buffer->bytes, buffer->banks,
-                  buffer->bank_stride);
+  Extent extent(buffer, region.start.address, region.bytes);
+  extent.repeat(region.inner);
+  extent.repeat(region.outer);
+  const bool outside = !extent.fits(buffer.span());
+  if (buffer.banks > 1) {
+    if (const auto run = outside ? extent : overflow_in_bank(buffer, region)) {
+      return Finding{
+          Kind::kOutOfBounds, site,
+          fmt::format(
+              "{} bytes [{}, {}) of {}, which has {} bytes in each of {} banks, {} bytes apart",
+              does, run->begin, run->end, describe(buffer, chip), buffer.bytes, buffer.banks,
+              buffer.bank_stride)};
     }
   } else if (outside) {
-    throw Error(Status::kKernelFault, "{} bytes [{}, {}) of {}, which has {} bytes", verb,
-                extent.begin, extent.end, describe(*buffer, chip), buffer->bytes);
+    return Finding{Kind::kOutOfBounds, site,
+                   fmt::format("{} bytes [{}, {}) of {}, which has {} bytes", does, extent.begin,
+                               extent.end, describe(buffer, chip), buffer.bytes)};
   }
 
-  if (!is_aligned(region.start)) {
-    throw Error(Status::kKernelFault,
-                "{} at byte {} of {}, but {} needs an address aligned to {} bytes", verb,
-                region.start.at() - buffer->begin, describe(*buffer, chip), chip.name,
-                region.start.alignment);
-  }
+  if (is_aligned(region.start)) return std::nullopt;
+  return Finding{Kind::kMisaligned,
+                 site,
+                 fmt::format("{} at byte {} of {}, but {} needs an address aligned to {} bytes",
+                             does, region.start.at() - buffer.begin, describe(buffer, chip),
+                             chip.name, region.start.alignment),
+                 {},
+                 fmt::format("make the offset a multiple of {} bytes", region.start.alignment)};
 }
 
 }  // namespace
 
-void Bounds::on_instruction(const machine::Event& event) {
-  for (const isa::Access& access : event.accesses) {
-    const Buffer* buffer = event.core.memory().find(access.region);
-    if (!is_plainly_fine(access.region, buffer)) examine(access, buffer, event.core.launch().chip);
-  }
+std::optional<Finding> find_bad_access(const isa::Access& access, const Buffer* buffer,
+                                       const machine::Core& core, const isa::Site* site) {
+  const chip::Chip& chip = core.launch().chip;
+  if (buffer == nullptr) return in_no_buffer(access, chip, site);
+  std::optional<Finding> finding = find_in_buffer(access, *buffer, chip, site);
+  if (finding) note_buffer(*finding, *buffer);
+  return finding;
+}
+
+bool examine_bounds(const isa::Access& access, const Buffer* buffer, const machine::Core& core,
+                    const isa::Site* site) {
+  std::optional<Finding> finding = find_bad_access(access, buffer, core, site);
+  if (finding && !report::is_suppressed(*finding)) throw report::Stop(std::move(*finding));
+  return !finding;
 }
 
 }  // namespace twinpu::check

@@ -1,21 +1,29 @@
 #pragma once
 
-#include "twinpu/check/bounds.h"
+#include "twinpu/check/ledger.h"
 #include "twinpu/check/usage.h"
+#include "twinpu/machine/observer.h"
 
 namespace twinpu::check {
 
 // Every check of one launch.
 class Checker final : public machine::Observer {
  public:
-  void on_instruction(const machine::Event& event) override { bounds_.on_instruction(event); }
+  Checker();
+
+  void on_core_start(machine::Core& core) override;
+  void on_instruction(const machine::Event& event) override;
+  void on_task_end(machine::Core& core) override;
+  void on_core_end(machine::Core& core) override;
+  void on_core_exit(machine::Core& core) override;
+  void on_launch_end(const machine::Launch& launch, machine::Outcome& outcome) override;
 
   // After the launch: what it did to device memory.
-  Usage take_usage() { return std::move(usage_); }
+  Usage take_usage() { return ledger_.take_usage(); }
 
  private:
-  Bounds bounds_;
-  Usage usage_;
+  std::uint64_t number_;
+  Ledger ledger_;
 };
 
 }  // namespace twinpu::check

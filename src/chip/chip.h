@@ -29,6 +29,13 @@ struct Rates {
   std::uint32_t vector_bytes_per_cycle = 0;
 };
 
+// Which earlier accesses an access follows with no sync in the program. Both are by the later pipe.
+struct Ordering {
+  PipeSet pipes;                            // those that the chip has
+  std::array<PipeSet, kPipeCount> always;   // in any case
+  std::array<PipeSet, kPipeCount> tracked;  // if the vendor's compiler sees both accesses
+};
+
 struct Chip {
   std::string_view name;
   std::string_view product;
@@ -39,6 +46,7 @@ struct Chip {
   std::uint32_t matrix_cores_per_cluster;
   std::span<const Memory> memories;
   std::array<std::string_view, kPipeCount> pipes;
+  const Ordering& ordering;
   Rates rates;
 
   [[nodiscard]] std::uint32_t vector_cores() const { return clusters * vector_cores_per_cluster; }

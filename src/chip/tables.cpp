@@ -41,11 +41,24 @@ using PipeNames = std::array<std::string_view, kPipeCount>;
 constexpr PipeNames kMluPipes = {"scalar", "Compute", "", "IO", "Move"};
 constexpr PipeNames kAscendPipes = {"S", "V", "M", "MTE2", "MTE1", "MTE3", "FIX"};
 
+constexpr PipeSet kS = only(Pipe::kScalar);
+constexpr PipeSet kV = only(Pipe::kVector);
+constexpr PipeSet kIn = only(Pipe::kLoad);
+constexpr PipeSet kMove = only(Pipe::kMove);
+constexpr PipeSet kOut = only(Pipe::kStore);
+
+// Each pipe works in order, after the scalar code that issues to it.
+constexpr Ordering kMluOrder = {
+    kS | kV | kIn | kMove, {kS, kS | kV, 0, kS | kIn, kS | kMove}, {kV}};
+constexpr std::array<PipeSet, kPipeCount> kAutoSync = {kV | kIn | kOut, kS | kV, 0, kS, 0, kS};
+constexpr Ordering k2201Order = {kAllPipes, {kS}, kAutoSync};
+constexpr Ordering k3510Order = {kAllPipes, {kS, kV}, kAutoSync};
+
 constexpr std::array<Chip, 6> kChips = {{
-    {"mtp_270", "MLU270", "BANG C", 270, 4, 4, 0, kMtp270, kMluPipes, {0, 102.4, 128}},
-    {"mtp_290", "MLU290", "BANG C", 290, 16, 4, 0, kMtp290, kMluPipes, {0, 1024, 128}},
-    {"mtp_372", "MLU370", "BANG C", 372, 8, 4, 0, kMtp372, kMluPipes, {1.0, 307.2, 128}},
-    {"mtp_592", "MLU590", "BANG C", 592, 8, 4, 0, kMtp592, kMluPipes, {0, 2400, 0}},
+    {"mtp_270", "MLU270", "BANG C", 270, 4, 4, 0, kMtp270, kMluPipes, kMluOrder, {0, 102.4, 128}},
+    {"mtp_290", "MLU290", "BANG C", 290, 16, 4, 0, kMtp290, kMluPipes, kMluOrder, {0, 1024, 128}},
+    {"mtp_372", "MLU370", "BANG C", 372, 8, 4, 0, kMtp372, kMluPipes, kMluOrder, {1.0, 307.2, 128}},
+    {"mtp_592", "MLU590", "BANG C", 592, 8, 4, 0, kMtp592, kMluPipes, kMluOrder, {0, 2400, 0}},
     {"dav-2201",
      "Ascend910B",
      "Ascend C",
@@ -55,6 +68,7 @@ constexpr std::array<Chip, 6> kChips = {{
      1,
      kDav2201,
      kAscendPipes,
+     k2201Order,
      {1.85, 1800, 256}},
     {"dav-3510",
      "Ascend950",
@@ -65,6 +79,7 @@ constexpr std::array<Chip, 6> kChips = {{
      1,
      kDav3510,
      kAscendPipes,
+     k3510Order,
      {1.65, 1600, 256}},
 }};
 

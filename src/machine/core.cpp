@@ -25,6 +25,7 @@ Core::Core(const Launch& launch, Place place, const Surroundings& surroundings)
 
 Core::~Core() {
   current_ = nullptr;
+  for (Observer* observer : launch_.observers) observer->on_core_exit(*this);
   if (!has_waited_) return;
   for (Rendezvous* rendezvous : groups_) rendezvous->forget(strand_);
 }
@@ -124,7 +125,7 @@ bool Core::is_ready(isa::Instruction instruction, std::uint64_t sequence) {
   if (const auto* await = instruction.as<isa::Await>()) {
     has_waited_ = true;
     return group(await->scope)
-        .has_opened(await->barrier, ticket(await->scope, await->barrier), strand_);
+        .has_opened(await->barrier, ticket(await->scope, await->barrier), strand_, phase_);
   }
   if (const auto* receive = instruction.as<isa::Receive>()) {
     has_waited_ = true;
@@ -151,9 +152,10 @@ void Core::retire(Pipe pipe, isa::Instruction instruction, isa::Order order) {
   } else if (const auto* task = instruction.as<isa::Task>()) {
     running_pipe_ = pipe;
     task->run(task->arguments);
+    for (Observer* observer : launch_.observers) observer->on_task_end(*this);
     running_pipe_ = Pipe::kScalar;
   } else if (const auto* arrive = instruction.as<isa::Arrive>()) {
-    ticket(arrive->scope, arrive->barrier) = group(arrive->scope).arrive(*arrive);
+    ticket(arrive->scope, arrive->barrier) = group(arrive->scope).arrive(*arrive, phase_);
   } else if (const auto* send = instruction.as<isa::Send>()) {
     group(isa::Scope::kCluster).send(*send);
   } else if (const auto* receive = instruction.as<isa::Receive>()) {
@@ -173,11 +175,32 @@ report::Finding Core::obstacle() const {
   }
   if (first == nullptr) return {isa::Kind::kDeadlock, site, "waits"};
   if (first->instruction().as<isa::Wait>() != nullptr) {
-    return {isa::Kind::kDeadlock, first->site,
-            fmt::format("waits on the {} pipe for a flag that is never set", pipe_name)};
+    return {isa::Kind::kDeadlock,
+            first->site,
+            fmt::format("waits on the {} pipe for a flag that is never set", pipe_name),
+            {},
+            "set that flag, with the same pipes and ID, once for each wait"};
   }
-  if (first->instruction().as<isa::Await>() != nullptr) {
-    return {isa::Kind::kDeadlock, first->site, "waits for cores that never reach this barrier"};
+  if (const auto* await = first->instruction().as<isa::Await>()) {
+    const auto [arrived, expected] =
+        groups_[static_cast<std::size_t>(await->scope)]->attendance(await->barrier);
+    const std::string message = fmt::format(
+        "waits for cores that never reach this barrier: {} of {} do", arrived, expected);
+    const Grid& grid = launch_.grid;
+    if (const std::uint64_t fit = std::uint64_t{grid.resident} * grid.clusters * grid.cores;
+        expected > fit) {
+      return {
+          isa::Kind::kDeadlock,
+          first->site,
+          message,
+          {},
+          fmt::format("launch at most the {} cores that {} runs at once", fit, launch_.chip.name)};
+    }
+    return {isa::Kind::kDivergentBarrier,
+            first->site,
+            message,
+            {},
+            "make every core reach it equally often, also those that have no work"};
   }
   return {isa::Kind::kDeadlock, first->site, "waits for a message that is never sent"};
 }

@@ -45,12 +45,19 @@ class Core : public isa::CoreState, Pinned {
 
   [[nodiscard]] const Launch& launch() const { return launch_; }
   [[nodiscard]] Place place() const { return place_; }
+  [[nodiscard]] chip::Pipe running_pipe() const { return running_pipe_; }
+  // Whether instructions are queued behind a wait.
+  [[nodiscard]] bool has_backlog() const { return queued_ > 0; }
+  // After a barrier, it is higher than that of every core before it.
+  [[nodiscard]] std::uint32_t phase() const { return phase_; }
   MemoryMap& memory() { return map_; }
   Trap& trap() { return trap_; }
   std::string take_printed() { return std::move(printed_); }
 
   // What the earliest instruction that cannot run is waiting for.
   [[nodiscard]] report::Finding obstacle() const;
+
+  void* checks = nullptr;  // what the checker keeps for this core
 
  private:
   struct Queued {
@@ -93,6 +100,7 @@ class Core : public isa::CoreState, Pinned {
   std::uint64_t sequence_ = 0;
   chip::Pipe running_pipe_ = chip::Pipe::kScalar;  // another only inside a task
   bool has_waited_ = false;
+  std::uint32_t phase_ = 0;
 
   std::array<std::uint16_t, isa::kFlagCount> flags_{};
   std::array<std::array<std::uint64_t, isa::kBarrierCount>, 3> tickets_{};

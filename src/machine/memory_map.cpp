@@ -17,7 +17,8 @@ MemoryMap::MemoryMap(const Launch& launch, LocalMemory& own, const LocalMemory& 
     buffers_.push_back({.begin = isa::Pointer{object.contents}.at(),
                         .bytes = object.bytes,
                         .space = chip::Space::kGlobal,
-                        .name = object.name});
+                        .name = object.name,
+                        .site = object.site->line != 0 ? object.site : nullptr});
   }
 }
 
@@ -59,8 +60,7 @@ const Buffer* MemoryMap::find(const isa::Region& region) {
   const isa::Pointer& start = region.start;
   if (start.buffer < buffers_.size()) return &buffers_[start.buffer];
   if (start.buffer == isa::kWholeMemory) {
-    const Layout::Area& area = own_.layout().areas[static_cast<std::size_t>(start.space)];
-    whole_ = {own_.at(area.begin), area.end - area.begin, start.space};
+    whole_ = whole(start.space);
     if (whole_.is_near(start.address)) return &whole_;
   }
 
@@ -74,6 +74,11 @@ const Buffer* MemoryMap::find(const isa::Region& region) {
   const Buffer* found = search(region);
   if (found != nullptr) index = found - buffers_.data();
   return found;
+}
+
+Buffer MemoryMap::whole(chip::Space space) const {
+  const Layout::Area& area = own_.layout().areas[static_cast<std::size_t>(space)];
+  return {own_.at(area.begin), area.end - area.begin, space};
 }
 
 const Buffer* MemoryMap::search(const isa::Region& region) {

@@ -24,6 +24,8 @@ class MemoryMap {
 
   // The buffer that the region is meant to be in, or null. Valid until the next call.
   const Buffer* find(const isa::Region& region);
+  [[nodiscard]] Buffer whole(chip::Space space) const;
+  [[nodiscard]] const LocalMemory& own() const { return own_; }
 
  private:
   void add_variables(const LocalMemory& memory);

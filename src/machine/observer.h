@@ -8,6 +8,8 @@
 namespace twinpu::machine {
 
 class Core;
+struct Launch;
+struct Outcome;
 
 struct Event {
   Core& core;
@@ -27,7 +29,12 @@ class Observer {
 
   virtual void on_core_start(Core& /*core*/) {}
   virtual void on_instruction(const Event& event) = 0;
+  virtual void on_task_end(Core& /*core*/) {}
+  // The kernel has returned, and the pipes have drained.
   virtual void on_core_end(Core& /*core*/) {}
+  // Also after a fault. It must not throw.
+  virtual void on_core_exit(Core& /*core*/) {}
+  virtual void on_launch_end(const Launch& /*launch*/, Outcome& /*outcome*/) {}
 };
 
 }  // namespace twinpu::machine

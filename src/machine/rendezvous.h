@@ -28,8 +28,11 @@ class Strand {
 class Rendezvous {
  public:
   // Returns the ticket to ask has_opened() about.
-  std::uint64_t arrive(const isa::Arrive& arrive);
-  bool has_opened(std::uint8_t barrier, std::uint64_t ticket, Strand& strand);
+  std::uint64_t arrive(const isa::Arrive& arrive, std::uint32_t phase);
+  // If so, it raises `phase` past those of all who arrived.
+  bool has_opened(std::uint8_t barrier, std::uint64_t ticket, Strand& strand, std::uint32_t& phase);
+  // How many cores are at the barrier, and how many it needs.
+  std::pair<std::uint32_t, std::uint32_t> attendance(std::uint8_t barrier);
 
   void send(const isa::Send& send);
   bool has_message(std::uint32_t core, std::uint32_t channel, Strand& strand);
@@ -40,7 +43,10 @@ class Rendezvous {
  private:
   struct Barrier {
     std::uint64_t openings = 0;
+    std::uint32_t opened_in = 0;  // a phase
     std::uint32_t arrived = 0;
+    std::uint32_t expected = 0;
+    std::uint32_t latest = 0;  // of the phases of those who have arrived
   };
 
   bool or_wait(bool ready, Strand& strand);

@@ -62,6 +62,7 @@ Outcome Report::outcome(const Launch& launch) {
     outcome.findings.push_back(describe(launch, fault, launch.naming.name(place)));
   }
   add(obstacles_);
+  for (Observer* observer : launch.observers) observer->on_launch_end(launch, outcome);
   return outcome;
 }
 

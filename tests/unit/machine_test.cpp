@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "twinpu/backend/cpu/cpu_executor.h"
-#include "twinpu/check/bounds.h"
+#include "twinpu/check/checker.h"
 #include "twinpu/machine/core.h"
 
 namespace twinpu::machine {
@@ -50,7 +50,8 @@ class Machine : public testing::TestWithParam<unsigned> {
     };
     const isa::Kernel kernel{
         "k", "mtp_592", entry, 0, objects_.data(), objects_.size(), objects_.size(), 16, entry, 0};
-    std::vector<Observer*> observers = {&bounds_};
+    check::Checker checker;
+    std::vector<Observer*> observers = {&checker};
     if (extra != nullptr) observers.push_back(extra);
     return run({chip::find("mtp_592"), kernel, &body, grid, places_, memory_, executor_, observers,
                 GetParam()});
@@ -70,7 +71,6 @@ class Machine : public testing::TestWithParam<unsigned> {
   DeviceMemory memory_{kGiB};
   Places places_;
   backend::CpuExecutor executor_;
-  check::Bounds bounds_;
 };
 
 INSTANTIATE_TEST_SUITE_P(Threads, Machine, testing::Values(1, 2, 3, 16));
@@ -174,7 +174,7 @@ TEST_P(Machine, ReportsABarrierThatOneCoreSkips) {
     });
     ASSERT_EQ(outcome.findings.size(), 1);
     EXPECT_THAT(outcome.findings[0].message,
-                HasSubstr("this barrier (kernel k, gang 0 and 2 more)"));
+                HasSubstr("this barrier: 3 of 4 do (kernel k, gang 0 and 2 more)"));
   }
 }
 
@@ -221,7 +221,7 @@ TEST_P(Machine, StopsAnInstructionBeforeItLeavesItsBuffer) {
   auto* const global = static_cast<int*>(memory_.allocate(40));
   const auto message = [&](const Body& body) { return launch({}, body).findings.at(0).message; };
   EXPECT_THAT(message([](Place) { issue(Pipe::kVector, fill(tile() + 1, 0, 16)); }),
-              HasSubstr("writes bytes [4, 68) of 'tile' in NRAM from k.cpp:7, which has 64 bytes"));
+              HasSubstr("writes bytes [4, 68) of 'tile' in NRAM, which has 64 bytes"));
   EXPECT_THAT(message([](Place) { issue(Pipe::kVector, fill(tile() - 1, 0, 1)); }),
               HasSubstr("bytes [-4, 0) of 'tile'"));
   EXPECT_THAT(message([](Place) { issue(Pipe::kVector, fill(tile(), 0, UINT64_MAX / 2)); }),

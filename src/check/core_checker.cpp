@@ -1,0 +1,144 @@
+#include "twinpu/check/core_checker.h"
+
+#include "twinpu/check/bounds.h"
+#include "twinpu/check/wording.h"
+
+namespace twinpu::check {
+namespace {
+
+// How many of a scatter's runs later work on other pipes is checked against.
+constexpr std::size_t kSampled = 4;
+
+}  // namespace
+
+void CoreChecker::start(machine::Core& core, Ledger& ledger, std::uint64_t launch_number) {
+  core_ = &core;
+  ledger_ = &ledger;
+  if (std::exchange(launch_number_, launch_number) != launch_number) zones_[0] = {};
+  zones_[1] = {};
+  atomic_result_ = {};
+
+  const machine::LocalMemory& memory = core.memory().own();
+  shadow_.reset({address_of(memory.at(0)), address_of(memory.at(memory.layout().bytes))});
+  for (const machine::Layout::Variable& variable : memory.layout().variables) {
+    if (variable.object->contents != nullptr)
+      shadow_.set({address_of(memory.at(variable.offset)), variable.buffer.bytes});
+  }
+  tracer_.start(core, ledger);
+  flags_.start();
+  pipes_.start(core);
+}
+
+void CoreChecker::finish() {
+  flags_.finish(*core_);
+  tracer_.finish();
+}
+
+void CoreChecker::on_instruction(const machine::Event& event) {
+  tracer_.settle();
+  if (event.order == isa::Order::kBlocking) pipes_.drain();
+  event.accesses.empty() ? on_sync(event) : on_data(event);
+}
+
+void CoreChecker::on_data(const machine::Event& event) {
+  const auto* const atomic = event.instruction.as<isa::Atomic>();
+  const auto* const map = event.instruction.as<isa::Map>();
+  bool reads_unset = map != nullptr && map->undefined;
+  Use use{event.site, event.pipe, event.order, false};
+  for (const isa::Access& access : event.accesses) {
+    // The reads all come first.
+    if (access.writes && !use.writes && reads_unset && !find_unset_results(event)) return;
+    const machine::Buffer* const buffer = core_->memory().find(access.region);
+    if (!check_bounds(access, buffer, *core_, event.site)) return;
+    const Target target = target_for(*buffer);
+    use.writes = access.writes;
+    use.atomic = atomic != nullptr && access.region.start.address == atomic->target.address;
+    for_each_span(access.region, [&](const Span& span) __attribute__((always_inline)) {
+      if (access.writes || !use.atomic) observe(use, span, target);
+      if (target.shadow == nullptr) return;
+      if (access.writes) return target.shadow->set(span);
+      reads_unset |=
+          span.count == 1 ? !target.shadow->is_set(span.extent()) : !target.shadow->is_set(span);
+    });
+    ++use.operand;
+  }
+  if (reads_unset && use.writes) mark_unset_results(event);
+  if (atomic != nullptr)
+    atomic_result_ = {address_of(atomic->old.address),
+                      address_of(atomic->old.at(atomic->count * isa::size_of(atomic->type)))};
+}
+
+bool CoreChecker::find_unset_results(const machine::Event& event) {
+  machine::MemoryMap& memory = core_->memory();
+  for (const isa::Access& access : event.accesses) {
+    if (access.writes && !check_bounds(access, memory.find(access.region), *core_, event.site))
+      return false;
+  }
+  taints_.clear();
+  find_taints(
+      event,
+      [&](const isa::Pointer& pointer) {
+        const machine::Buffer* const buffer = memory.find({pointer});
+        return Source{buffer != nullptr ? target_for(*buffer).shadow : nullptr, buffer};
+      },
+      taints_);
+  return true;
+}
+
+void CoreChecker::mark_unset_results(const machine::Event& event) {
+  const char* done = nullptr;
+  for (const isa::Access& access : event.accesses) {
+    if (!access.writes) continue;
+    const Target target = target_for(*core_->memory().find(access.region));
+    if (target.shadow == nullptr || std::exchange(done, target.buffer.begin) == target.buffer.begin)
+      continue;
+    for (const auto& [bytes, origin] : taints_) {
+      if (bytes.meets(range_of(target.buffer))) target.shadow->unset(bytes, origin);
+    }
+  }
+  has_tainted_ = true;
+}
+
+void CoreChecker::on_sync(const machine::Event& event) {
+  if (const auto* signal = event.instruction.as<isa::Signal>()) {
+    flags_.signal(*core_, event.site, *signal);
+    pipes_.signal(event.pipe, signal->flag);
+  } else if (const auto* wait = event.instruction.as<isa::Wait>()) {
+    flags_.wait(wait->flag);
+    pipes_.wait(event.pipe, wait->flag);
+  } else if (const auto* fence = event.instruction.as<isa::Fence>()) {
+    pipes_.fence(*fence);
+  } else if (const auto* arrive = event.instruction.as<isa::Arrive>()) {
+    tracer_.arrive(*arrive);
+  } else if (const auto* await = event.instruction.as<isa::Await>()) {
+    tracer_.await(*await);
+  } else if (const auto* send = event.instruction.as<isa::Send>()) {
+    tracer_.send(*send);
+  } else if (const auto* receive = event.instruction.as<isa::Receive>()) {
+    tracer_.receive(*receive);
+  }
+}
+
+void CoreChecker::observe_inline(const Use& use, const Span& span, const Target& target) {
+  observe(use, span, target);
+  if (use.writes) return target.shadow != nullptr ? target.shadow->set(span) : void();
+  // A core that waits on a copy of a flag is waiting on the flag.
+  if (target.zone == nullptr && (use.polls || span.extent().meets(atomic_result_)))
+    tracer_.acquire_last_read(use.polls);
+}
+
+void CoreChecker::observe_scatter(const Use& use, std::span<const std::uintptr_t> addresses,
+                                  std::uint64_t bytes, Range range, const Target& target) {
+  if (pipes_.is_contended(use, range, target.buffer)) {
+    for (const std::uintptr_t address : addresses)
+      pipes_.check(use, {address, bytes}, target.buffer);
+  }
+  for (const std::uintptr_t address : addresses.last(kSampled))
+    pipes_.record(use, {address, bytes}, target.buffer);
+  if (target.zone != nullptr)
+    tracer_.record_scatter(use, addresses, bytes, range.begin, *target.zone);
+  if (!use.writes || target.shadow == nullptr || target.shadow->is_set(range)) return;
+  for (const std::uintptr_t address : addresses) target.shadow->set({address, bytes});
+}
+
+}  // namespace twinpu::check

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "twinpu/check/flags.h"
+#include "twinpu/check/pipe_races.h"
+#include "twinpu/check/tracer.h"
+#include "twinpu/check/unset_flow.h"
+
+namespace twinpu::check {
+
+// The checks of one core, which instructions and inline code both go through. One serves many tasks
+// in turn.
+class CoreChecker {
+ public:
+  // A buffer, with where its state is kept.
+  struct Target {
+    const machine::Buffer& buffer;
+    Shadow* shadow;  // null if all is set
+    Zone* zone;      // null if no other core can reach it
+  };
+
+  void start(machine::Core& core, Ledger& ledger, std::uint64_t launch_number);
+  void on_instruction(const machine::Event& event);
+  void finish();
+
+  Target target_for(const machine::Buffer& buffer) {
+    if (buffer.space != chip::Space::kGlobal && buffer.space != chip::Space::kShared)
+      return {buffer, &shadow_, nullptr};
+    Zone*& zone = zones_[buffer.space == chip::Space::kShared ? 1 : 0]
+                        [address_of(buffer.begin) * 0x9E3779B97F4A7C15 >> 59];
+    if (zone == nullptr || zone->buffer.begin != buffer.begin)
+      zone = &ledger_->zone_for(*core_, buffer);
+    return {buffer, zone->shadow.get(), zone};
+  }
+
+  // Looks for races of an access that is in bounds, and records it for those to come.
+  TWINPU_INLINE void observe(const Use& use, const Span& span, const Target& target) {
+    if (use.order != isa::Order::kBlocking) {
+      pipes_.check(use, span, target.buffer);
+      pipes_.record(use, span, target.buffer);
+    }
+    if (target.zone != nullptr) tracer_.record(use, span, *target.zone);
+  }
+  // The same for inline code, which may be waiting for another core.
+  void observe_inline(const Use& use, const Span& span, const Target& target);
+  // Likewise for runs at addresses in no order, all within a range of under 4 GB.
+  void observe_scatter(const Use& use, std::span<const std::uintptr_t> addresses,
+                       std::uint64_t bytes, Range range, const Target& target);
+
+  Tracer& tracer() { return tracer_; }
+  // Whether an instruction has made bytes unset since this was last asked.
+  bool take_tainted() { return std::exchange(has_tainted_, false); }
+
+ private:
+  void on_data(const machine::Event& event);
+  void on_sync(const machine::Event& event);
+  // False if a write is out of bounds, and that is suppressed.
+  bool find_unset_results(const machine::Event& event);
+  void mark_unset_results(const machine::Event& event);
+
+  machine::Core* core_ = nullptr;
+  Ledger* ledger_ = nullptr;
+  std::uint64_t launch_number_ = 0;
+  std::array<std::array<Zone*, 32>, 2> zones_{};  // the device's and the cluster's, by a hash
+  Shadow shadow_;
+  std::vector<Taint> taints_;
+  bool has_tainted_ = false;
+  Range atomic_result_;
+  Tracer tracer_;
+  Flags flags_;
+  PipeRaces pipes_;
+};
+
+}  // namespace twinpu::check

@@ -1,0 +1,172 @@
+#include "twinpu/check/core_races.h"
+
+#include "twinpu/check/wording.h"
+#include "twinpu/machine/report.h"
+
+namespace twinpu::check {
+namespace {
+
+// Of looks at other traces, for telling what two writes wrote.
+constexpr std::int64_t kMostWork = 50'000'000;
+
+machine::Place place_of(std::uint64_t core, const machine::Grid& grid) {
+  return {core / grid.cores / grid.clusters,
+          static_cast<std::uint32_t>(core / grid.cores % grid.clusters),
+          static_cast<std::uint32_t>(core % grid.cores)};
+}
+
+bool have_same_shape(const Trace& a, const Trace& b) {
+  return a.span == b.span &&
+         (a.scatter && b.scatter ? *a.scatter == *b.scatter : a.scatter == b.scatter);
+}
+
+// The run that both have from that address on.
+Range common_run(const Contest& contest) {
+  constexpr std::uint64_t kFar = std::uint64_t{1} << 40;
+  Range common{contest.address, contest.address + kFar};
+  for (const Trace* trace : {&contest.earlier, &contest.later}) {
+    std::uintptr_t end = common.begin;
+    trace->for_each_run(common,
+                        [&](Range run) { end = run.begin <= end ? std::max(end, run.end) : end; });
+    common.end = end;
+  }
+  return common;
+}
+
+}  // namespace
+
+struct CoreRaces::Search {
+  CoreRaces& races;
+  const machine::Launch& launch;
+  std::function<CoreOrder&()> order;
+  bool is_final;
+  const Zone* zone = nullptr;
+  std::int64_t work_left = kMostWork;
+
+  void judge(const Contest& contest) {
+    const Trace& a = contest.earlier;
+    const Trace& b = contest.later;
+    if ((a.polls && !(a.writes && !a.atomic)) || (b.polls && !(b.writes && !b.atomic))) return;
+    const auto key = std::minmax(a.site, b.site);
+    const auto known = races.findings_.find(key);
+    const bool is_known = known != races.findings_.end();
+    if (is_known && known->second.kind == isa::Kind::kCoreRace) return;
+    if (is_known && a.writes && b.writes && have_same_shape(a, b) && a.digest == b.digest) return;
+    if (order().orders(a, b) || order().orders(b, a)) return;
+    const Verdict verdict = verdict_on(contest);
+    if (!is_known || verdict == Verdict::kRace) races.findings_[key] = word(contest, verdict);
+  }
+
+  Verdict verdict_on(const Contest& contest) {
+    Trace& a = contest.earlier;
+    Trace& b = contest.later;
+    if (a.atomic || b.atomic) return Verdict::kRace;
+    if (a.writes && b.writes) return compare_writes(a, b, contest);
+
+    // A core that reads only what it wrote itself cannot tell another's identical write from its
+    // own.
+    const Trace& read = a.writes ? b : a;
+    const Range byte{contest.address, contest.address + 1};
+    Trace* own = nullptr;
+    if (work_left -= static_cast<std::int64_t>(contest.nearby.size()); work_left < 0)
+      return Verdict::kUnknownBytes;
+    for (Trace* other : contest.nearby) {
+      bool has_byte = false;
+      if (other->core == read.core && other->writes)
+        other->for_each_run(byte, [&](Range /*run*/) { has_byte = true; });
+      if (!has_byte || other->phase != read.phase) continue;
+      if (own != nullptr || other->atomic || other->first_step > read.first_step)
+        return Verdict::kRace;
+      own = other;
+    }
+    return own != nullptr ? compare_writes(*own, a.writes ? a : b, contest) : Verdict::kRace;
+  }
+
+  Verdict compare_writes(Trace& a, Trace& b, const Contest& contest) {
+    if (!a.has_digest || !b.has_digest) return Verdict::kUnknownBytes;
+    if (have_same_shape(a, b)) return a.digest == b.digest ? Verdict::kSameBytes : Verdict::kRace;
+    Verdict verdict = Verdict::kSameBytes;
+    for (Trace* write : {&a, &b}) {
+      if (is_final && zone->buffer.space == chip::Space::kGlobal)
+        write->learn_fate(launch.executor);
+      if (write->fate == Trace::Fate::kChanged && !is_rewritten(*write, contest))
+        return Verdict::kRace;
+      if (write->fate != Trace::Fate::kIntact) verdict = Verdict::kUnknownBytes;
+    }
+    return verdict;
+  }
+
+  // Whether a write that is in order after it accounts for a change of its bytes.
+  bool is_rewritten(const Trace& write, const Contest& contest) {
+    if (work_left -= static_cast<std::int64_t>(contest.nearby.size()); work_left < 0) return true;
+    return std::ranges::any_of(contest.nearby, [&](const Trace* other) {
+      return other != &write && other->writes && overlap(write, *other) &&
+             order().orders(write, *other);
+    });
+  }
+
+  [[nodiscard]] report::Finding word(const Contest& contest, Verdict verdict) const {
+    const auto does = [](const Trace& trace) {
+      return trace.atomic ? "updates" : verb(trace.writes);
+    };
+    // The line that waits for the other usually comes after it.
+    const bool swaps = contest.earlier.site->line > contest.later.site->line;
+    const Trace& here = swaps ? contest.earlier : contest.later;
+    const Trace& there = swaps ? contest.later : contest.earlier;
+    const machine::Place place = place_of(here.core, launch.grid);
+    const machine::Place other_place = place_of(there.core, launch.grid);
+    const std::string other = launch.naming.name(other_place);
+    const char* const values = verdict == Verdict::kSameBytes ? "; both cores write the same values"
+                               : verdict == Verdict::kUnknownBytes
+                                   ? "; both cores may write the same values"
+                                   : "";
+    report::Finding finding{
+        verdict == Verdict::kRace ? isa::Kind::kCoreRace : isa::Kind::kIdenticalWrites,
+        here.site,
+        fmt::format("{} {}, which {} {} with no sync between them{}", does(here),
+                    describe(common_run(contest), zone->buffer, launch.chip), other,
+                    here.writes == there.writes ? fmt::format("also {}", does(there)) : does(there),
+                    values),
+        {{there.site,
+          fmt::format("{} {} them here, in {}", there.site->callee, does(there), other)}}};
+    if (zone->buffer.name == nullptr) note_buffer(finding, zone->buffer);
+
+    const std::string sync = launch.naming.core_sync(other_place, place);
+    if (here.site == there.site || verdict != Verdict::kRace) {
+      finding.fix = "give each core its own bytes, or let only one of them write";
+    } else if (sync.empty()) {
+      finding.fix =
+          "these cores can meet at no barrier: give each its own bytes, or use two kernels";
+    } else {
+      finding.fix =
+          add_between(sync, *there.site, *here.site) + ", or give each core its own bytes";
+    }
+    return machine::describe(launch, std::move(finding), launch.naming.name(place));
+  }
+};
+
+void CoreRaces::search(const machine::Launch& launch, std::deque<Passage>& passages,
+                       std::span<Zone* const> zones, bool is_final) {
+  std::optional<CoreOrder> order;
+  Search search{*this, launch,
+                [&]() -> CoreOrder& { return order ? *order : order.emplace(passages, zones); },
+                is_final};
+  for (Zone* zone : zones) {
+    search.zone = zone;
+    if (zone->is_written)
+      for_each_contest(*zone, [&](const Contest& contest) { search.judge(contest); });
+  }
+}
+
+std::vector<report::Finding> CoreRaces::findings() const {
+  std::vector<report::Finding> all;
+  for (const auto& [sites, finding] : findings_) all.push_back(finding);
+  report::sort_by_place(all);
+  return all;
+}
+
+std::uint64_t number_of(machine::Place place, const machine::Grid& grid) {
+  return (((place.gang * grid.clusters) + place.cluster) * grid.cores) + place.core;
+}
+
+}  // namespace twinpu::check

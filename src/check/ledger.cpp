@@ -1,0 +1,122 @@
+#include "twinpu/check/ledger.h"
+
+#include <ranges>
+
+#include "twinpu/check/host_memory.h"
+#include "twinpu/check/wording.h"
+
+namespace twinpu::check {
+namespace {
+
+std::uint64_t cluster_of(const machine::Core& core) {
+  return number_of({core.place().gang, core.place().cluster, 0}, core.launch().grid);
+}
+
+std::shared_ptr<Shadow> shadow_of_variable(const machine::Buffer& buffer,
+                                           const isa::Kernel& kernel) {
+  const bool is_initialised = std::ranges::any_of(
+      std::span(kernel.objects, kernel.object_count), [&](const isa::Object& object) {
+        return object.site == buffer.site && object.contents != nullptr;
+      });
+  return is_initialised ? nullptr : std::make_shared<Shadow>(range_of(buffer));
+}
+
+}  // namespace
+
+Zone& Ledger::zone_for(machine::Core& core, const machine::Buffer& buffer) {
+  const bool is_global = buffer.space == chip::Space::kGlobal;
+  const std::lock_guard lock(mutex_);
+  const auto [entry, is_new] =
+      zones_.try_emplace({is_global ? kDevice : cluster_of(core), buffer.begin});
+  if (is_new) {
+    entry->second.buffer = buffer;
+    entry->second.shadow = is_global ? shadow_of_allocation(buffer.begin)
+                                     : shadow_of_variable(buffer, core.launch().kernel);
+  }
+  return entry->second;
+}
+
+void Ledger::commit(const machine::Launch& launch, std::vector<Entry>& entries,
+                    std::vector<Passage>& passages) {
+  if (entries.empty() && passages.empty()) return;
+  const std::lock_guard lock(mutex_);
+  for (auto& [zone, trace] : entries) {
+    bytes_ += trace.memory_bytes();
+    zone->is_written |= trace.writes;
+    zone->traces.push_back(std::move(trace));
+  }
+  // CoreOrder makes a copy.
+  bytes_ += 2 * passages.size() * sizeof(Passage);
+  passages_.insert(passages_.end(), passages.begin(), passages.end());
+  entries.clear();
+  passages.clear();
+  if (bytes_ > kMostBytes) make_room(launch);
+}
+
+void Ledger::leave(machine::Core& core) {
+  const machine::Launch& launch = core.launch();
+  if (launch.grid.cores == 1) return;
+  const std::uint64_t cluster = cluster_of(core);
+  const std::lock_guard lock(mutex_);
+  if (++ended_cores_[cluster] < launch.grid.cores) return;
+  ended_cores_.erase(cluster);
+
+  // The cluster's memory is about to be reused, so this is the last look at what the writes left.
+  for (auto entry = zones_.lower_bound({cluster, nullptr});
+       entry != zones_.end() && entry->first.first == cluster; ++entry) {
+    Zone& zone = entry->second;
+    zone.shadow.reset();
+    zone.has_ended = true;
+    bytes_ += sizeof zone + (2 * kKiB);
+    std::uint64_t looked_at = 0;
+    for (Trace& trace : zone.traces | std::views::reverse) {
+      if (!trace.writes) continue;
+      trace.learn_fate(launch.executor);
+      if (looked_at += trace.span.bytes * trace.span.count; looked_at > 2 * zone.buffer.bytes)
+        break;
+    }
+  }
+}
+
+std::vector<Zone*> Ledger::all_zones() {
+  std::vector<Zone*> zones;
+  for (auto& [key, zone] : zones_) zones.push_back(&zone);
+  return zones;
+}
+
+void Ledger::make_room(const machine::Launch& launch) {
+  for (auto& [key, zone] : zones_) {
+    if (zone.is_written) continue;
+    for (const Trace& trace : zone.traces) bytes_ -= trace.memory_bytes();
+    zone.traces.clear();
+  }
+  if (bytes_ <= kMostBytes / 2) return;
+  // The write that a poll saw may not be here yet.
+  if (!has_polling_) races_.search(launch, passages_, all_zones(), false);
+  for (auto& [key, zone] : zones_) zone.traces.clear();
+  std::erase_if(zones_, [](const auto& entry) { return entry.second.has_ended; });
+  passages_.clear();
+  bytes_ = 0;
+}
+
+std::vector<report::Finding> Ledger::finish(const machine::Launch& launch) {
+  races_.search(launch, passages_, all_zones(), true);
+  return races_.findings();
+}
+
+Usage Ledger::take_usage() {
+  Usage usage;
+  for (auto entry = zones_.lower_bound({kDevice, nullptr}); entry != zones_.end(); ++entry) {
+    for (const Trace& trace : entry->second.traces) {
+      Span span = trace.span;
+      if (trace.scatter) span.begin += trace.scatter->front();  // one run stands for the rest
+      Usage::Use* const last = usage.uses.empty() ? nullptr : &usage.uses.back();
+      if (last == nullptr || last->site != trace.site || last->writes != trace.writes ||
+          last->span.merge(span, 0) == Span::Merge::kApart)
+        usage.uses.push_back({span, trace.site, trace.writes, trace.atomic});
+    }
+  }
+  return usage;
+}
+
+}  // namespace twinpu::check

@@ -1,0 +1,156 @@
+#include "twinpu/check/pipe_races.h"
+
+#include <bit>
+
+#include "twinpu/check/wording.h"
+
+namespace twinpu::check {
+namespace {
+
+using chip::only;
+using chip::Pipe;
+using chip::PipeSet;
+
+template <class Visitor>
+TWINPU_INLINE void for_each_pipe(PipeSet pipes, const Visitor& visitor) {
+  for (unsigned left = pipes; left != 0; left &= left - 1)
+    visitor(static_cast<Pipe>(std::countr_zero(left)));
+}
+
+}  // namespace
+
+// Epochs go on counting from the task before, so that no clock needs clearing.
+void PipeRaces::start(machine::Core& core) {
+  core_ = &core;
+  drain();
+  reported_.clear();
+  if (chip_ == &core.launch().chip) return;
+  chip_ = &core.launch().chip;
+  now_.fill(*std::ranges::max_element(now_) + 1);
+  unwatched_ = chip_->ordering.pipes;
+  for_each_pipe(chip_->ordering.pipes, [&](Pipe pipe) {
+    const std::size_t index = index_of(pipe);
+    watched_[0][index] = ~chip_->ordering.always[index];
+    // A pipe learns nothing from following itself.
+    watched_[1][index] = watched_[0][index] & ~(chip_->ordering.tracked[index] & only(pipe));
+    unwatched_ &= chip_->ordering.always[index];
+  });
+}
+
+PipeRaces::Clock PipeRaces::release(Pipe pipe) {
+  Clock clock = known_[index_of(pipe)];
+  clock[index_of(pipe)] = now_[index_of(pipe)]++;
+  return clock;
+}
+
+void PipeRaces::acquire(PipeSet pipes, const Clock& clock) {
+  // The scalar unit issues all later work.
+  if ((pipes & only(Pipe::kScalar)) != 0) pipes = chip_->ordering.pipes;
+  for_each_pipe(pipes, [&](Pipe pipe) {
+    Clock& known = known_[index_of(pipe)];
+    for_each_pipe(unfinished_[index_of(pipe)], [&](Pipe other) {
+      const std::size_t index = index_of(other);
+      known[index] = std::max(known[index], clock[index]);
+      if (known[index] >= last_used_[index]) unfinished_[index_of(pipe)] &= ~only(other);
+    });
+  });
+}
+
+void PipeRaces::fence(const isa::Fence& fence) {
+  if ((busy_ & ~fence.awaited) == 0 && (fence.held & only(Pipe::kScalar)) != 0) return drain();
+  for_each_pipe(fence.awaited, [&](Pipe pipe) { acquire(fence.held, release(pipe)); });
+}
+
+void PipeRaces::forget() {
+  for_each_pipe(std::exchange(busy_, 0), [&](Pipe pipe) {
+    for (auto& pair : lists_[index_of(pipe)]) {
+      for (List& list : pair) list.entries.clear();
+    }
+    ++now_[index_of(pipe)];
+  });
+  unfinished_.fill(0);
+}
+
+void PipeRaces::List::cover_new(std::size_t index) {
+  if (index % kGroup == 0) groups[index / kGroup] = entries[index].span.extent();
+  if (index == 0) all = groups[0];
+  cover(index);
+}
+
+void PipeRaces::append(List& list, const Use& use, const Span& span,
+                       const machine::Buffer& buffer) {
+  if (list.entries.size() == 2 * kMost) {
+    list.entries.erase(list.entries.begin(), list.entries.begin() + kMost);
+    for (std::size_t index = 0; index < kMost; ++index) list.cover_new(index);
+  }
+  const std::size_t index = list.entries.size();
+  const std::uint64_t epoch = now_[index_of(use.pipe)];
+  list.entries.push_back({span, use.site, buffer.begin, epoch, use.order});
+  list.cover_new(index);
+  latest_[use.hash()] = index;
+  last_used_[index_of(use.pipe)] = epoch;
+  busy_ |= only(use.pipe);
+  for (PipeSet& pipes : unfinished_) pipes |= only(use.pipe);
+}
+
+// Newest first.
+template <class Visitor>
+void PipeRaces::for_each_rival(const Use& use, Range range, const machine::Buffer& buffer,
+                               const Visitor& visitor) {
+  for_each_pipe(rivals(use), [&](Pipe pipe) {
+    const std::uint64_t& known = known_[index_of(use.pipe)][index_of(pipe)];
+    for (const bool writes : {true, false}) {
+      const List& list = list_for(pipe, buffer, writes);
+      if ((!writes && !use.writes) || !list.all.meets(range)) continue;
+      for (std::size_t end = list.entries.size(); end > 0 && list.entries[end - 1].epoch > known;) {
+        const Entry& entry = list.entries[--end];
+        if (!list.groups[end / kGroup].meets(range)) {
+          end = end / kGroup * kGroup;
+        } else if (entry.span.extent().meets(range)) {
+          visitor(Use{entry.site, pipe, entry.order, writes}, entry.span);
+        }
+      }
+    }
+  });
+}
+
+bool PipeRaces::is_contended(const Use& use, Range range, const machine::Buffer& buffer) {
+  bool found = false;
+  for_each_rival(use, range, buffer, [&](const auto&... /*rival*/) { found = true; });
+  return found;
+}
+
+void PipeRaces::search(const Use& use, const Span& span, const machine::Buffer& buffer) {
+  for_each_rival(use, span.extent(), buffer, [&](const Use& earlier, const Span& other) {
+    const std::optional<Range> bytes = first_common(span, other);
+    if (!bytes) return;
+    const bool is_automatic =
+        use.order == isa::Order::kTracked && earlier.order == isa::Order::kTracked &&
+        (chip_->ordering.tracked[index_of(use.pipe)] & only(earlier.pipe)) != 0;
+    // Going on as if the sync were there keeps one mistake to one finding.
+    if (is_automatic || report(use, earlier, *bytes, buffer))
+      acquire(only(use.pipe), release(earlier.pipe));
+  });
+}
+
+bool PipeRaces::report(const Use& later, const Use& earlier, Range bytes,
+                       const machine::Buffer& buffer) {
+  const auto [entry, is_new] = reported_.try_emplace({later.site, earlier.site});
+  if (!is_new) return entry->second;
+  report::Finding finding{
+      isa::Kind::kPipeRace,
+      later.site,
+      fmt::format("{} {} on the {} pipe, while {} may still be {} them", verb(later.writes),
+                  describe(bytes, buffer, *chip_), chip_->pipe_name(later.pipe),
+                  earlier.site->callee, earlier.writes ? "writing" : "reading"),
+      {{earlier.site, fmt::format("{} {} them here, on the {} pipe", earlier.site->callee,
+                                  verb(earlier.writes), chip_->pipe_name(earlier.pipe))}},
+      add_between(core_->launch().naming.pipe_sync(earlier.pipe, later.pipe), *earlier.site,
+                  *later.site)};
+  if (buffer.name == nullptr) note_buffer(finding, buffer);
+  entry->second = !report::is_suppressed(finding);
+  core_->report(std::move(finding));
+  return entry->second;
+}
+
+}  // namespace twinpu::check

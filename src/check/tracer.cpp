@@ -1,0 +1,148 @@
+#include "twinpu/check/tracer.h"
+
+namespace twinpu::check {
+namespace {
+
+// Of offsets in the scatters of one batch.
+constexpr std::uint64_t kMostScattered = 128 * kKiB;
+
+}  // namespace
+
+void Tracer::start(machine::Core& core, Ledger& ledger) {
+  core_ = &core;
+  ledger_ = &ledger;
+  number_ = number_of(core.place(), core.launch().grid);
+  step_ = 0;
+  last_read_ = SIZE_MAX;
+  entries_.clear();
+  passages_.clear();
+  unsettled_.clear();
+  arrivals_ = {};
+}
+
+void Tracer::finish() {
+  digest();
+  commit();
+  ledger_->leave(*core_);
+}
+
+bool Tracer::rewrite(std::size_t index, const Span& span) {
+  Trace& trace = entries_[index].trace;
+  if (span != trace.span) return false;
+  trace.digest = 0;
+  std::erase_if(unsettled_, [&](const Unsettled& write) { return write.index == index; });
+  return true;
+}
+
+std::size_t Tracer::append(const Use& use, const Span& span, Zone& zone) {
+  const std::size_t index = entries_.size();
+  entries_.push_back({&zone,
+                      {.span = span,
+                       .site = use.site,
+                       .core = number_,
+                       .first_step = step_,
+                       .last_step = step_,
+                       .phase = core_->phase(),
+                       .writes = use.writes,
+                       .atomic = use.atomic,
+                       .polls = use.polls,
+                       .acquires = use.polls}});
+  if (use.polls) ledger_->note_polling();
+  if (use.writes && !use.atomic) unsettled_.push_back({index, span});
+  latest_[use.hash()] = index;
+  return index;
+}
+
+void Tracer::record_scatter(const Use& use, std::span<const std::uintptr_t> addresses,
+                            std::uint64_t bytes, std::uintptr_t base, Zone& zone) {
+  ++step_;
+  auto offsets = std::make_unique<std::vector<std::uint32_t>>(addresses.size());
+  std::ranges::transform(addresses, offsets->begin(),
+                         [base](std::uintptr_t address) { return address - base; });
+  entries_[append(use, {base, bytes}, zone)].trace.scatter = std::move(offsets);
+  scattered_ += addresses.size();
+}
+
+void Tracer::digest() {
+  machine::Executor& executor = core_->launch().executor;
+  for (const auto& [index, span] : unsettled_) {
+    Trace& trace = entries_[index].trace;
+    trace.digest += trace.scatter ? trace.digest_now(executor) : digest_of(span, executor);
+  }
+  unsettled_.clear();
+}
+
+void Tracer::digest_and_commit() {
+  digest();
+  bound_memory();
+}
+
+void Tracer::bound_memory() {
+  if (entries_.size() < kBatch && unsettled_.size() < kBatch && scattered_ < kMostScattered) return;
+  for (const Unsettled& write : unsettled_) entries_[write.index].trace.has_digest = false;
+  unsettled_.clear();
+  // The core may yet turn out to be waiting on its latest read.
+  std::optional<Ledger::Entry> kept;
+  if (last_read_ < entries_.size()) {
+    kept = std::move(entries_[last_read_]);
+    entries_.erase(entries_.begin() + static_cast<std::ptrdiff_t>(last_read_));
+  }
+  commit();
+  if (!kept) return;
+  entries_.push_back(std::move(*kept));
+  last_read_ = 0;
+}
+
+void Tracer::commit() {
+  ledger_->commit(core_->launch(), entries_, passages_);
+  scattered_ = 0;
+  last_read_ = SIZE_MAX;
+}
+
+void Tracer::acquire_last_read(bool polls) {
+  if (last_read_ >= entries_.size()) return;
+  Trace& trace = entries_[last_read_].trace;
+  if (!polls && !trace.atomic) return;
+  trace.acquires = true;
+  trace.polls |= polls;
+  ledger_->note_polling();
+}
+
+void Tracer::pass(isa::Scope scope, std::uint8_t barrier, bool arrives) {
+  const machine::Place place = core_->place();
+  const machine::Place first =
+      scope == isa::Scope::kLaunch
+          ? machine::Place{}
+          : machine::Place{place.gang, scope == isa::Scope::kCluster ? place.cluster : 0};
+  const auto level = static_cast<std::uint32_t>(scope);
+  const std::uint64_t opening = arrivals_[level].at(barrier) += arrives ? 1 : 0;
+  passages_.push_back(
+      {{number_of(first, core_->launch().grid), opening, (level * isa::kBarrierCount) + barrier},
+       {number_, ++step_},
+       arrives});
+}
+
+void Tracer::arrive(const isa::Arrive& arrive) {
+  pass(arrive.scope, arrive.barrier, true);
+  commit();
+}
+
+void Tracer::await(const isa::Await& await) { pass(await.scope, await.barrier, false); }
+
+// A channel is one hub for all its messages, as a polled flag is.
+void Tracer::pass_message(std::uint32_t receiver, std::uint32_t channel, bool sends) {
+  const machine::Place place{core_->place().gang, core_->place().cluster, receiver};
+  passages_.push_back(
+      {{number_of(place, core_->launch().grid), 0, channel}, {number_, ++step_}, sends});
+}
+
+void Tracer::send(const isa::Send& send) {
+  pass_message(send.core, send.channel, true);
+  commit();
+}
+
+void Tracer::receive(const isa::Receive& receive) {
+  pass_message(core_->place().core, receive.channel, false);
+}
+
+}  // namespace twinpu::check

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+
+#include "twinpu/check/ledger.h"
+#include "twinpu/check/use.h"
+
+namespace twinpu::check {
+
+// Gathers one core's traces, merging those of a loop, and hands them to the ledger at barriers.
+class Tracer {
+ public:
+  void start(machine::Core& core, Ledger& ledger);
+  void finish();
+
+  TWINPU_INLINE void record(const Use& use, const Span& span, Zone& zone) {
+    ++step_;
+    std::size_t index = latest_[use.hash()];
+    if (index >= entries_.size() || !merge(index, use, span, zone)) index = append(use, span, zone);
+    if (!use.writes || use.atomic) last_read_ = index;
+  }
+  void record_scatter(const Use& use, std::span<const std::uintptr_t> addresses,
+                      std::uint64_t bytes, std::uintptr_t base, Zone& zone);
+
+  // The writes recorded so far have been made.
+  void settle() {
+    if (!unsettled_.empty() || entries_.size() >= kBatch) digest_and_commit();
+  }
+  // They may not have been.
+  void bound_memory();
+
+  void arrive(const isa::Arrive& arrive);
+  void await(const isa::Await& await);
+  void send(const isa::Send& send);
+  void receive(const isa::Receive& receive);
+  // The core waits on what its latest read brought, or looks at the result of its latest atomic.
+  void acquire_last_read(bool polls);
+
+ private:
+  static constexpr std::size_t kBatch = 4096;
+  // Longer runs stay apart, which makes cores' tiles quick to tell from each other.
+  static constexpr std::uint64_t kLongestStrided = 4096;
+
+  struct Unsettled {
+    std::size_t index;
+    Span span;
+  };
+
+  TWINPU_INLINE bool merge(std::size_t index, const Use& use, const Span& span, const Zone& zone) {
+    Trace& trace = entries_[index].trace;
+    if (trace.site != use.site || entries_[index].zone != &zone || trace.writes != use.writes ||
+        trace.scatter)
+      return false;
+    const Span::Merge merge = trace.span.merge(span, kLongestStrided);
+    if (merge == Span::Merge::kApart) return false;
+    if (use.writes && !use.atomic) {
+      if (merge == Span::Merge::kInside && !rewrite(index, span)) return false;
+      unsettled_.push_back({index, span});
+    }
+    trace.last_step = step_;
+    return true;
+  }
+  bool rewrite(std::size_t index, const Span& span);
+  std::size_t append(const Use& use, const Span& span, Zone& zone);
+  void digest_and_commit();
+  void digest();
+  void commit();
+  void pass_message(std::uint32_t receiver, std::uint32_t channel, bool sends);
+  void pass(isa::Scope scope, std::uint8_t barrier, bool arrives);
+
+  machine::Core* core_ = nullptr;
+  Ledger* ledger_ = nullptr;
+  std::uint64_t number_ = 0;
+  std::uint64_t step_ = 0;
+  std::vector<Ledger::Entry> entries_;
+  std::vector<Passage> passages_;
+  std::vector<Unsettled> unsettled_;
+  std::uint64_t scattered_ = 0;
+  std::size_t last_read_ = SIZE_MAX;
+  std::array<std::uint32_t, 256> latest_{};
+  std::array<std::array<std::uint64_t, isa::kBarrierCount>, 3> arrivals_{};
+};
+
+}  // namespace twinpu::check
