@@ -40,3 +40,15 @@ __aicore__ GlobalTensor<T> global(__gm__ T* start) {
   tensor.SetGlobalBuffer(start);
   return tensor;
 }
+
+// Later work on the event's second pipe waits for earlier work on its first.
+template <HardEvent kEvent>
+__aicore__ void order() {
+  SetFlag<kEvent>(EVENT_ID0);
+  WaitFlag<kEvent>(EVENT_ID0);
+}
+
+template <class T>
+__aicore__ __ubuf__ T* raw(const LocalTensor<T>& tensor) {
+  return reinterpret_cast<__ubuf__ T*>(tensor.GetPhyAddr());
+}
