@@ -95,10 +95,17 @@ class Prologue {
  private:
   llvm::Value* object_address(std::size_t slot) {
     if (table_ == nullptr)
-      table_ = builder_.CreateLoad(builder_.getPtrTy(),
-                                   unit_.core_field(builder_, offsetof(isa::CoreState, objects)));
-    return builder_.CreateLoad(builder_.getPtrTy(), builder_.CreateConstInBoundsGEP1_64(
-                                                        builder_.getPtrTy(), table_, slot));
+      table_ = load_fixed(unit_.core_field(builder_, offsetof(isa::CoreState, objects)));
+    return load_fixed(builder_.CreateConstInBoundsGEP1_64(builder_.getPtrTy(), table_, slot));
+  }
+
+  // A pointer that is set before the core starts, and so needs no check.
+  llvm::Value* load_fixed(llvm::Value* address) {
+    llvm::LoadInst* load = builder_.CreateLoad(builder_.getPtrTy(), address);
+    load->setMetadata(llvm::LLVMContext::MD_invariant_load,
+                      llvm::MDNode::get(load->getContext(), {}));
+    load->setNoSanitizeMetadata();
+    return load;
   }
 
   // To a debugger, each core's variables are locals of every device function that can name them.

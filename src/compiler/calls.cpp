@@ -159,14 +159,12 @@ void check_and_mark_calls(Unit& unit, const Annotations& annotations) {
       if (launches.contains(callee))
         unit.error(unit.place_of(*call), "a kernel cannot launch a kernel");
       if (!builtins.contains(callee)) continue;
-      const std::string name =
-          callee->getName() == "twinpu_assert_fail" ? "assert" : source_name(*callee);
       if (const auto reason = rejected.find(callee); reason != rejected.end()) {
-        unit.error(unit.place_of(*call), fmt::format("{} {}", name, reason->second.str()));
+        unit.error(unit.place_of(*call),
+                   fmt::format("{} {}", source_name(*callee), reason->second.str()));
       }
       llvm::IRBuilder<> builder(call);
-      builder.CreateStore(unit.site(unit.place_of(*call), name.substr(0, name.find('<'))),
-                          unit.core_field(builder, offsetof(isa::CoreState, site)));
+      unit.set_site(builder, unit.site(unit.place_of(*call), callee_name(*callee)));
     }
   }
 }

@@ -1,6 +1,7 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "twinpu/base/error.h"
+#include "twinpu/compiler/checks.h"
 #include "twinpu/compiler/steps.h"
 
 namespace twinpu::compiler {
@@ -106,7 +107,8 @@ void turn_into_stub(Unit& unit, llvm::Function& kernel) {
 }
 
 void disarm_device_functions(Unit& unit, const Annotations& annotations) {
-  const auto builtins = device_builtins(unit);
+  auto builtins = device_builtins(unit);
+  builtins.set_union(marking_builtins(unit));
   const auto is_host_code = [&](const llvm::Function& function) {
     return !annotations.kernels.contains(const_cast<llvm::Function*>(&function));
   };

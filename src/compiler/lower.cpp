@@ -9,6 +9,7 @@
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "twinpu/base/error.h"
+#include "twinpu/compiler/checks.h"
 #include "twinpu/compiler/steps.h"
 
 namespace twinpu::compiler {
@@ -103,6 +104,8 @@ void hide_builtins_from_debugger(Unit& unit) {
   }
   const auto shown = leading_to(users_own, [](const llvm::Function&) { return true; });
   for (llvm::Function& function : unit.module) {
+    if (!function.isDeclaration() && unit.is_builtin(function))
+      function.addFnAttr(kBuiltinAttribute, callee_name(function));
     if (!shown.contains(&function)) llvm::stripDebugInfo(function);
   }
 }
@@ -115,9 +118,12 @@ bool lower_device(llvm::Module& module, Annotations& annotations, const LowerOpt
   adopt_stack_operands(unit, annotations);
   describe_kernels(unit, annotations);
   if (unit.failed()) return false;
+  name_local_variables(unit, annotations);
   redirect_variables(unit, annotations);
   add_yields(unit);
   hide_builtins_from_debugger(unit);
+  add_checked_versions(unit, annotations);
+  check_divisions(unit);
   if (options.tune_for_host) tune_for_host(module);
   return !unit.failed();
 }

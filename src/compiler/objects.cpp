@@ -1,5 +1,9 @@
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+
 #include "twinpu/base/error.h"
 #include "twinpu/compiler/steps.h"
+#include "twinpu/isa/abi.h"
 
 namespace twinpu::compiler {
 namespace {
@@ -95,9 +99,30 @@ llvm::Constant* describe(Unit& unit, const Object& object) {
        object.contents != nullptr ? object.contents : null});
 }
 
-// Instructions may also read the constant tables that a kernel reaches.
-bool is_table(const llvm::GlobalVariable& global) {
-  return global.hasInitializer() && !global.hasGlobalUnnamedAddr() &&
+// The data whose address the user's code holds, other than to hand it straight to a call such as
+// printf or memcpy. Strings and vtables can be among it.
+llvm::SetVector<llvm::GlobalValue*> addressed_data(Unit& unit) {
+  std::vector<llvm::GlobalValue*> roots;
+  for (llvm::Function& function : unit.module) {
+    if (unit.is_builtin(function)) continue;
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+      const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+      if (callee != nullptr && callee->isDeclaration()) continue;
+      for (llvm::Value* operand : instruction.operand_values()) {
+        if (!operand->getType()->isPointerTy()) continue;
+        auto* data = llvm::dyn_cast<llvm::GlobalVariable>(llvm::getUnderlyingObject(operand));
+        if (data != nullptr && data->hasName()) roots.push_back(data);  // sites have none
+      }
+    }
+  }
+  return reachable_from(roots, llvm::IsaPred<llvm::GlobalVariable>);
+}
+
+// Instructions and scalar code may also read the constant tables that a kernel reaches.
+bool is_table(llvm::GlobalVariable& global, const llvm::SetVector<llvm::GlobalValue*>& addressed) {
+  return global.hasInitializer() &&
+         (!global.hasGlobalUnnamedAddr() || addressed.contains(&global)) &&
          !global.getName().starts_with("llvm.");
 }
 
@@ -111,8 +136,9 @@ void describe_kernels(Unit& unit, const Annotations& annotations) {
     if (!variable.id) all.push_back(object_for(unit, annotations, *value, variable, slot));
     ++slot;
   }
+  const auto addressed = addressed_data(unit);
   for (llvm::GlobalVariable& global : unit.module.globals()) {
-    if (is_table(global) && !annotations.variables.contains(&global))
+    if (is_table(global, addressed) && !annotations.variables.contains(&global))
       all.push_back(object_for(unit, annotations, global, table, 0));
   }
 
@@ -141,6 +167,17 @@ void describe_kernels(Unit& unit, const Annotations& annotations) {
     descriptor->setName(descriptor_name(*kernel));
     descriptor->setLinkage(llvm::GlobalValue::ExternalLinkage);
   }
+}
+
+void describe_checked_version(Unit& unit, llvm::Function& kernel, llvm::Function* checked,
+                              std::uint64_t probe_count) {
+  llvm::GlobalVariable& descriptor = *unit.module.getNamedGlobal(descriptor_name(kernel));
+  const auto set = [&](std::size_t offset, llvm::Constant* value) {
+    descriptor.setInitializer(llvm::ConstantFoldInsertValueInstruction(
+        descriptor.getInitializer(), value, offset / sizeof(std::uint64_t)));
+  };
+  if (checked != nullptr) set(offsetof(isa::Kernel, checked_entry), make_entry(*checked));
+  set(offsetof(isa::Kernel, probe_count), unit.number(probe_count));
 }
 
 }  // namespace twinpu::compiler

@@ -7,9 +7,7 @@
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Dominators.h>
-#include <llvm/IR/MDBuilder.h>
 #include <llvm/TargetParser/Triple.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "twinpu/compiler/steps.h"
@@ -51,10 +49,7 @@ void add_yield(Unit& unit, llvm::BasicBlock& header) {
   llvm::Value* left =
       builder.CreateSub(builder.CreateLoad(builder.getInt64Ty(), budget), builder.getInt64(1));
   builder.CreateStore(left, budget);
-  llvm::Value* spent = builder.CreateICmpSLT(left, builder.getInt64(0));
-  builder.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(
-      spent, builder.GetInsertPoint(), false,
-      llvm::MDBuilder(header.getContext()).createUnlikelyBranchWeights()));
+  enter_unlikely(builder, builder.CreateICmpSLT(left, builder.getInt64(0)));
   unit.call(builder, "twinpu_yield");
 }
 

@@ -3,6 +3,7 @@
 // The steps of lower(), in the order in which they run.
 
 #include "twinpu/compiler/annotations.h"
+#include "twinpu/isa/kind.h"
 
 namespace twinpu::compiler {
 
@@ -23,12 +24,24 @@ void adopt_stack_operands(Unit& unit, Annotations& annotations);
 
 // objects.cpp: lists each kernel's variables in its isa::Kernel, refusing those that do not fit.
 void describe_kernels(Unit& unit, const Annotations& annotations);
+// objects.cpp: completes that once the kernel has its checked version, or null if it needs none.
+void describe_checked_version(Unit& unit, llvm::Function& kernel, llvm::Function* checked,
+                              std::uint64_t probe_count);
 
 // addresses.cpp: makes code find its variables through the running core.
 void redirect_variables(Unit& unit, const Annotations& annotations);
 
 // polling.cpp: lets loops that may be waiting for another core give way to it.
 void add_yields(Unit& unit);
+
+// checked_versions.cpp: adds the versions of kernels that check their loads and stores.
+void add_checked_versions(Unit& unit, const Annotations& annotations);
+
+// stops.cpp: gives a division by zero its line, in both versions.
+void check_divisions(Unit& unit);
+// stops.cpp: calls twinpu_stop at the site if the condition holds.
+void stop_if(Unit& unit, llvm::IRBuilder<>& builder, llvm::Value* condition, llvm::Constant* site,
+             isa::Kind kind, llvm::StringRef format, llvm::ArrayRef<llvm::Value*> values = {});
 
 // entries.cpp: the two ends of a launch, which meet in a symbol of this name.
 std::string descriptor_name(const llvm::Function& kernel);

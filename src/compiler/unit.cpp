@@ -1,11 +1,16 @@
 #include "twinpu/compiler/unit.h"
 
 #include <clang/Basic/SourceManager.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/SourceMgr.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include "twinpu/isa/abi.h"
 
 namespace twinpu::compiler {
 namespace {
@@ -51,7 +56,12 @@ Unit::Unit(llvm::Module& lowered, const LowerOptions& lower_options)
     : module(lowered),
       options(lower_options),
       working_folder_(std::filesystem::current_path()),
-      sdk_folders_{toolchain::prefix() / "include/", options.toolchain.home_path() / "include/"} {}
+      sdk_folders_{toolchain::prefix() / "include/", options.toolchain.home_path() / "include/"} {
+  for (const llvm::Function& function : module) {
+    if (function.getSubprogram() != nullptr && is_library(function))
+      library_files_.insert(function.getSubprogram()->getFile());
+  }
+}
 
 std::string Unit::path_of(const llvm::DIFile& file) const {
   if (file.getDirectory() == working_folder_) return file.getFilename().str();
@@ -59,6 +69,7 @@ std::string Unit::path_of(const llvm::DIFile& file) const {
 }
 
 bool Unit::is_builtin(const llvm::Function& function) const {
+  if (function.hasFnAttribute(kBuiltinAttribute)) return true;
   const llvm::DISubprogram* subprogram = function.getSubprogram();
   if (function.isDeclaration() || subprogram == nullptr)
     return function.getName().starts_with("twinpu_");
@@ -68,8 +79,16 @@ bool Unit::is_builtin(const llvm::Function& function) const {
                       [&](const std::string& folder) { return path.starts_with(folder); });
 }
 
+bool Unit::is_library(const llvm::Function& function) {
+  return llvm::any_of(std::array{"_ZSt", "_ZNSt", "_ZNKSt", "_ZN9__gnu_cxx", "_ZNK9__gnu_cxx"},
+                      [&](const char* start) { return function.getName().starts_with(start); });
+}
+
 Place Unit::place_of(const llvm::Instruction& instruction) const {
   const llvm::DILocation* location = instruction.getDebugLoc();
+  while (location != nullptr && location->getInlinedAt() != nullptr &&
+         library_files_.contains(location->getFile()))
+    location = location->getInlinedAt();
   if (location == nullptr || location->getLine() == 0) return place_of(*instruction.getFunction());
   return {path_of(*location->getFile()), location->getLine(), location->getColumn()};
 }
@@ -105,11 +124,12 @@ llvm::Constant* Unit::site(const Place& place, llvm::StringRef callee) {
 }
 
 llvm::CallInst* Unit::call(llvm::IRBuilder<>& builder, llvm::StringRef name,
-                           llvm::ArrayRef<llvm::Value*> arguments) {
-  const std::vector<llvm::Type*> pointers(arguments.size(), builder.getPtrTy());
+                           llvm::ArrayRef<llvm::Value*> arguments, llvm::Type* result) {
+  const auto types = llvm::map_to_vector(arguments, std::mem_fn(&llvm::Value::getType));
   return builder.CreateCall(
-      module.getOrInsertFunction(name,
-                                 llvm::FunctionType::get(builder.getVoidTy(), pointers, false)),
+      module.getOrInsertFunction(
+          name,
+          llvm::FunctionType::get(result != nullptr ? result : builder.getVoidTy(), types, false)),
       arguments);
 }
 
@@ -120,6 +140,10 @@ llvm::Value* Unit::core_field(llvm::IRBuilder<>& builder, std::size_t offset) {
   core->setDoesNotThrow();
   core->addFnAttr(llvm::Attribute::WillReturn);
   return builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), core, offset);
+}
+
+void Unit::set_site(llvm::IRBuilder<>& builder, llvm::Constant* current) {
+  builder.CreateStore(current, core_field(builder, offsetof(isa::CoreState, site)));
 }
 
 void Unit::error(const Place& place, const std::string& message) {
@@ -136,9 +160,21 @@ std::string source_name(const llvm::GlobalValue& value) {
   const auto* function = llvm::dyn_cast<llvm::Function>(&value);
   if (function != nullptr && function->getSubprogram() != nullptr)
     return function->getSubprogram()->getName().str();
+  // Clang's names for a string, and for the values of a local array: __const.function.variable
+  if (value.getName().starts_with(".str")) return "a string literal";
+  if (llvm::StringRef name = value.getName(); name.consume_front("__const."))
+    return name.split('.').second.split('.').first.str();
   const std::string full = llvm::demangle(value.getName());
   const std::size_t scope = function == nullptr ? full.rfind("::") : std::string::npos;
   return scope == std::string::npos ? full : full.substr(scope + 2);
+}
+
+std::string callee_name(const llvm::Function& builtin) {
+  if (builtin.hasFnAttribute(kBuiltinAttribute))
+    return builtin.getFnAttribute(kBuiltinAttribute).getValueAsString().str();
+  if (builtin.getName() == "twinpu_assert_fail") return "assert";
+  const std::string name = source_name(builtin);
+  return name.substr(0, name.find('<'));
 }
 
 llvm::SetVector<llvm::GlobalValue*> reachable_from(
@@ -188,6 +224,45 @@ std::vector<llvm::CallBase*> calls_in(llvm::Function& function) {
     if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) calls.push_back(call);
   }
   return calls;
+}
+
+llvm::SetVector<llvm::Function*> leading_to_call(
+    llvm::Module& module, llvm::function_ref<bool(llvm::CallBase&)> matches) {
+  std::vector<llvm::Function*> seeds;
+  for (llvm::Function& function : module) {
+    if (llvm::any_of(calls_in(function), [&](llvm::CallBase* call) { return matches(*call); }))
+      seeds.push_back(&function);
+  }
+  return leading_to(seeds, [](const llvm::Function&) { return true; });
+}
+
+bool is_call_of(const llvm::Value* value, std::initializer_list<llvm::StringRef> names) {
+  const auto* call = llvm::dyn_cast<llvm::CallBase>(value);
+  return call != nullptr && llvm::is_contained(names, call->getCalledOperand()->getName());
+}
+
+bool enters_machine(const llvm::CallBase& call) {
+  return is_call_of(&call, {"twinpu_issue", "twinpu_reserve", "twinpu_yield"});
+}
+
+llvm::AllocaInst* add_local(llvm::Function& function, llvm::Type* type) {
+  llvm::BasicBlock& entry = function.getEntryBlock();
+  return llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
+}
+
+bool stops_kernel(const llvm::BasicBlock* block) {
+  return llvm::isa<llvm::UnreachableInst>(block->getTerminator());
+}
+
+llvm::MDNode* unlikely(llvm::LLVMContext& context) {
+  return llvm::MDBuilder(context).createUnlikelyBranchWeights();
+}
+
+void enter_unlikely(llvm::IRBuilder<>& builder, llvm::Value* condition, bool stops) {
+  const llvm::DebugLoc location = builder.getCurrentDebugLocation();
+  builder.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(condition, builder.GetInsertPoint(), stops,
+                                                         unlikely(builder.getContext())));
+  builder.SetCurrentDebugLocation(location);
 }
 
 }  // namespace twinpu::compiler

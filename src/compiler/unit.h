@@ -19,6 +19,9 @@ struct Place {
   auto operator<=>(const Place&) const = default;
 };
 
+// Holds a builtin's name once its debug information is gone.
+constexpr llvm::StringLiteral kBuiltinAttribute = "twinpu.builtin";
+
 // A module that is being lowered, with what every step needs to ask about it and add to it.
 class Unit {
  public:
@@ -26,6 +29,9 @@ class Unit {
 
   // Whether the function is from a dialect's headers, or one of the calls in isa/abi.h.
   [[nodiscard]] bool is_builtin(const llvm::Function& function) const;
+  // Whether it is from the C++ library.
+  [[nodiscard]] static bool is_library(const llvm::Function& function);
+  // Of code that the library inlined, the user's call.
   [[nodiscard]] Place place_of(const llvm::Instruction& instruction) const;
   [[nodiscard]] Place place_of(const llvm::Function& function) const;
 
@@ -33,10 +39,12 @@ class Unit {
   llvm::Constant* string(llvm::StringRef text);
   llvm::GlobalVariable* constant(llvm::Constant* value);
   llvm::Constant* site(const Place& place, llvm::StringRef callee);
+  // The function's type follows from the arguments.
   llvm::CallInst* call(llvm::IRBuilder<>& builder, llvm::StringRef name,
-                       llvm::ArrayRef<llvm::Value*> arguments = {});
+                       llvm::ArrayRef<llvm::Value*> arguments = {}, llvm::Type* result = nullptr);
   // The address of a field of the running core's isa::CoreState.
   llvm::Value* core_field(llvm::IRBuilder<>& builder, std::size_t offset);
+  void set_site(llvm::IRBuilder<>& builder, llvm::Constant* current);
 
   void error(const Place& place, const std::string& message);
   static void note(const Place& place, const std::string& message);
@@ -50,12 +58,16 @@ class Unit {
 
   std::string working_folder_;
   std::vector<std::string> sdk_folders_;
+  llvm::DenseSet<const llvm::DIFile*> library_files_;
   llvm::StringMap<llvm::Constant*> strings_;
   std::vector<std::pair<Place, std::string>> errors_;
 };
 
 // As the user wrote it, with template arguments.
 std::string source_name(const llvm::GlobalValue& value);
+
+// Without template arguments, as in a Site.
+std::string callee_name(const llvm::Function& builtin);
 
 // The globals that the roots use, at any remove, and the roots. It looks inside only those that
 // `enters` accepts.
@@ -69,6 +81,27 @@ llvm::SetVector<llvm::GlobalValue*> reachable_from(
 llvm::SetVector<llvm::Function*> leading_to(llvm::ArrayRef<llvm::Function*> seeds,
                                             llvm::function_ref<bool(const llvm::Function&)> passes);
 
+// The functions that have such a call, and all that lead to them.
+llvm::SetVector<llvm::Function*> leading_to_call(llvm::Module& module,
+                                                 llvm::function_ref<bool(llvm::CallBase&)> matches);
+
 std::vector<llvm::CallBase*> calls_in(llvm::Function& function);
+
+// Whether the value is a call of a function with one of these names.
+bool is_call_of(const llvm::Value* value, std::initializer_list<llvm::StringRef> names);
+
+// Whether the call puts an instruction on a pipe, or lets other cores or pipes run.
+bool enters_machine(const llvm::CallBase& call);
+
+llvm::AllocaInst* add_local(llvm::Function& function, llvm::Type* type);
+
+// Whether the block ends in a fault.
+bool stops_kernel(const llvm::BasicBlock* block);
+
+// The weights of a branch that is seldom taken.
+llvm::MDNode* unlikely(llvm::LLVMContext& context);
+
+// Moves the builder into a new block that is seldom run: when the condition holds.
+void enter_unlikely(llvm::IRBuilder<>& builder, llvm::Value* condition, bool stops = false);
 
 }  // namespace twinpu::compiler

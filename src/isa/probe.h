@@ -17,6 +17,7 @@ struct InlineAccess {
     kTracked = 2,     // see Order::kTracked
     kPolls = 4,       // it is volatile, or a loop waits for what it loads to change
     kMayOverrun = 8,  // bytes past the buffer's end are no fault, and count as unset
+    kAtomic = 16,     // an atomic of C++
   };
 
   const Site* site;
@@ -64,4 +65,33 @@ uint64_t twinpu_access(const twinpu::isa::InlineAccess* access, const void* base
 bool twinpu_sweep(const twinpu::isa::Sweep* sweeps, uint64_t count);
 // A value that is not wholly set decides something.
 void twinpu_decide(const twinpu::isa::Site* site, twinpu::isa::Decision decision);
+// twinpu_access for each run of active lanes, where some are not. Bit i of `active` is lane i.
+// `any_lane` is `access` with no alignment, and with a probe of its own.
+void twinpu_access_lanes(const twinpu::isa::InlineAccess* access,
+                         const twinpu::isa::InlineAccess* any_lane, const void* base,
+                         const void* address, uint64_t bytes, uint64_t unset,
+                         const uint64_t* active, uint64_t lanes);
+
+// For a dialect's headers, whose own loads and stores are otherwise not checked. These are never
+// defined: the compiler replaces them, and they cost nothing in the raw version.
+
+// Returns `address`. What goes through that is checked in the name of the builtin that the user
+// called. Unless `end` is null, it also has to end by there, or else it has left `buffer`.
+__attribute__((const)) void* twinpu_mark(const void* address, uint64_t traits, uint64_t space,
+                                         uint64_t alignment, const void* end,
+                                         twinpu::isa::BufferId buffer) noexcept;
+// Stores those of `lanes` values whose counterparts in `active`, of the same width, are not 0.
+void twinpu_store_lanes(void* address, const void* values, const void* active, uint64_t lanes,
+                        uint64_t lane_bytes) noexcept;
 }
+
+namespace twinpu::isa {
+
+template <Space kSpace, uint64_t kAlignment, uint64_t kTraits = 0, class T>
+TWINPU_INLINE T* checked(T* address, const void* end = nullptr,
+                         BufferId buffer = kBufferAtAddress) {
+  return static_cast<T*>(
+      twinpu_mark(address, kTraits, static_cast<uint64_t>(kSpace), kAlignment, end, buffer));
+}
+
+}  // namespace twinpu::isa

@@ -38,6 +38,7 @@ struct Toolchain {
   std::string_view pragma_namespace;
   std::string_view bank_pragma;
   std::optional<chip::Space> stack_space;  // where builtins find plain local variables
+  bool tracks_scalar_code = false;         // plain loads and stores have isa::Order::kTracked
 
   // Removes the vendor's flags, and leaves Clang's.
   Target (*take_flags)(Arguments& arguments);

@@ -89,6 +89,7 @@ constexpr toolchain::Toolchain kToolchain{
     .pragma_namespace = "bang",
     .bank_pragma = "walign",
     .stack_space = Space::kVector,
+    .tracks_scalar_code = true,
     .take_flags = take_flags,
 };
 

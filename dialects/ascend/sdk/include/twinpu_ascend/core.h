@@ -109,15 +109,4 @@ inline void check_whole_blocks(const char* what, uint32_t bytes) {
                 bytes, kBlock);
 }
 
-// Before inline code reads or writes memory.
-TWINPU_INLINE void touch(Pointer start, uint64_t bytes, bool writes) {
-  const CoreState& core = *twinpu_core();
-  const bool aligned = reinterpret_cast<uintptr_t>(start.address) % start.alignment == 0;
-  if (__builtin_expect(
-          aligned && (writes ? core.writable : core.readable).holds(start.address, bytes), 1))
-    return;
-  const Touch access{{start, bytes}, writes};
-  twinpu_touch(&access);
-}
-
 }  // namespace twinpu::ascend

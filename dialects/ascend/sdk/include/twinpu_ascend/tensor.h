@@ -1,8 +1,12 @@
 #pragma once
 
+#include "twinpu/isa/probe.h"
 #include "twinpu_ascend/core.h"
 
 namespace twinpu::ascend {
+
+// The vendor's compiler orders what goes through a tensor's accessors, but not raw pointers.
+constexpr uint64_t kAccessorTraits = kUsualOrder == Order::kTracked ? InlineAccess::kTracked : 0;
 
 // Bytes of the UB, and the buffer that they are in.
 struct View {
@@ -51,11 +55,11 @@ class LocalTensor {
   LocalTensor operator[](uint32_t offset) const {
     return LocalTensor(view_.from(int64_t{offset} * sizeof(T)));
   }
-  T& operator()(uint32_t index) const { return element(index, false); }
-  [[nodiscard]] T GetValue(uint32_t index) const { return element(index, false); }
+  T& operator()(uint32_t index) const { return element(index); }
+  [[nodiscard]] T GetValue(uint32_t index) const { return element(index); }
   template <class Value>
   void SetValue(uint32_t index, Value value) const {
-    element(index, true) = static_cast<T>(value);
+    element(index) = static_cast<T>(value);
   }
 
   [[nodiscard]] uint64_t GetPhyAddr(uint32_t offset = 0) const {
@@ -74,13 +78,10 @@ class LocalTensor {
   [[nodiscard]] const twinpu::ascend::View& twinpu_view() const { return view_; }
 
  private:
-  [[nodiscard]] T& element(uint32_t index, bool writes) const {
-    const twinpu::ascend::View rest = view_.from(int64_t{index} * sizeof(T));
-    if (rest.room < static_cast<int64_t>(sizeof(T))) {
-      const twinpu::isa::Touch outside{{rest.pointer(1), sizeof(T)}, writes};
-      twinpu_touch(&outside);
-    }
-    return *reinterpret_cast<T*>(rest.address);
+  [[nodiscard]] T& element(uint32_t index) const {
+    using namespace twinpu::ascend;
+    return *checked<Space::kVector, 1, kAccessorTraits>(reinterpret_cast<T*>(view_.address) + index,
+                                                        view_.address + view_.room, view_.buffer);
   }
 
   twinpu::ascend::View view_;
@@ -112,9 +113,9 @@ class GlobalTensor {
     rest.SetGlobalBuffer(address_ + offset, offset < size_ ? size_ - offset : 0);
     return rest;
   }
-  T& operator()(uint64_t index) const { return element(index, false); }
-  [[nodiscard]] T GetValue(uint64_t index) const { return element(index, false); }
-  void SetValue(uint64_t index, T value) const { element(index, true) = value; }
+  T& operator()(uint64_t index) const { return element(index); }
+  [[nodiscard]] T GetValue(uint64_t index) const { return element(index); }
+  void SetValue(uint64_t index, T value) const { element(index) = value; }
 
   [[nodiscard]] const T* GetPhyAddr() const { return address_; }
   [[nodiscard]] T* GetPhyAddr(uint64_t offset) const { return address_ + offset; }
@@ -132,9 +133,9 @@ class GlobalTensor {
   }
 
  private:
-  [[nodiscard]] T& element(uint64_t index, bool writes) const {
-    twinpu::ascend::touch((*this)[index].twinpu_pointer(), sizeof(T), writes);
-    return address_[index];
+  [[nodiscard]] T& element(uint64_t index) const {
+    using namespace twinpu::ascend;
+    return *checked<Space::kGlobal, alignof(T), kAccessorTraits>(address_ + index);
   }
 
   T* address_ = nullptr;

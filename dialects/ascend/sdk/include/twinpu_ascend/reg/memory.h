@@ -2,27 +2,16 @@
 
 // Moves between registers and the UB.
 
+#include "twinpu/isa/probe.h"
 #include "twinpu_ascend/reg/registers.h"
 
 namespace twinpu::ascend {
 
 // A load may pass the end of its buffer: programs load whole registers and mask the rest away.
-template <class V>
-TWINPU_INLINE V load_from_ub(const void* address, uint16_t alignment) {
+template <class V, uint64_t kAlignment>
+TWINPU_INLINE V load_from_ub(const void* address) {
   require<kIs3510>();
-  touch({address, Space::kVector, alignment, kWholeMemory}, sizeof(V), false);
-  return load<V>(address);
-}
-
-// Only the active lanes have to be inside the buffer.
-template <class V, class Active>
-__attribute__((noinline, cold)) void store_at_edge(void* address, const V& lanes,
-                                                   const Active& active) {
-  for (int lane = kLanesOf<V> - 1; lane >= 0; --lane) {
-    if (active[lane] == 0) continue;
-    touch({address, Space::kVector, kBlock}, (lane + 1) * sizeof(LaneOf<V>), true);
-    return store(address, select(active, lanes, load<V>(address)));
-  }
+  return load<V>(checked<Space::kVector, kAlignment, InlineAccess::kMayOverrun>(address));
 }
 
 using MaskBits = Vec<bool, kRegisterBytes>;
@@ -60,11 +49,11 @@ TWINPU_INLINE void LoadAlign(RegTensor<Element, trait>& dstReg, T* srcAddr) {
   using namespace twinpu::ascend;
   using Lanes = decltype(dstReg.lanes);
   if constexpr (dist == LoadDist::DIST_NORM) {
-    dstReg.lanes = load_from_ub<Lanes>(srcAddr, kBlock);
+    dstReg.lanes = load_from_ub<Lanes, kBlock>(srcAddr);
   } else {
     using Word = Unsigned<size_t{1} << (static_cast<int>(dist) - 1)>;
     dstReg.lanes =
-        __builtin_bit_cast(Lanes, splat<Words<Word>>(load_from_ub<Word>(srcAddr, sizeof(Word))));
+        __builtin_bit_cast(Lanes, splat<Words<Word>>(load_from_ub<Word, sizeof(Word)>(srcAddr)));
   }
 }
 
@@ -79,7 +68,7 @@ TWINPU_INLINE void LoadAlign(RegTensor<Element, trait>& dstReg, T*& srcAddr,
 template <class T, MaskDist dist = MaskDist::DIST_NORM>
 TWINPU_INLINE void LoadAlign(MaskReg& mask, T* srcAddr) {
   using namespace twinpu::ascend;
-  mask.bytes = __builtin_convertvector(load_from_ub<MaskBits>(srcAddr, kBlock), MaskReg::Bytes) & 1;
+  mask.bytes = __builtin_convertvector(load_from_ub<MaskBits, kBlock>(srcAddr), MaskReg::Bytes) & 1;
 }
 
 // The offset of a mask counts bytes.
@@ -91,14 +80,14 @@ TWINPU_INLINE void LoadAlign(MaskReg& mask, T*& srcAddr, int32_t offset) {
 
 template <class T>
 TWINPU_INLINE void LoadUnAlignPre(UnalignRegForLoad& ureg, T* srcAddr) {
-  twinpu::ascend::load_from_ub<uint8_t>(srcAddr, 1);
+  twinpu::ascend::load_from_ub<uint8_t, 1>(srcAddr);
   ureg.primed = true;
 }
 
 template <class T = DefaultType, class U>
 TWINPU_INLINE void LoadUnAlign(U& dstReg, UnalignRegForLoad& ureg, T* srcAddr) {
   if (!ureg.primed) twinpu_fault("needs a LoadUnAlignPre on its UnalignRegForLoad first");
-  dstReg.lanes = twinpu::ascend::load_from_ub<typename U::Lanes>(srcAddr, 1);
+  dstReg.lanes = twinpu::ascend::load_from_ub<typename U::Lanes, 1>(srcAddr);
 }
 
 template <class T = DefaultType, PostLiteral postMode = PostLiteral::POST_MODE_UPDATE, class U>
@@ -116,12 +105,8 @@ TWINPU_INLINE void StoreAlign(T* dstAddr, U& srcReg, MaskReg& mask) {
   require_reg<Word>();
   const auto lanes = __builtin_bit_cast(Words<Word>, srcReg.lanes);
   const auto active = mask.active<Word>();
-  if (reinterpret_cast<uintptr_t>(dstAddr) % kBlock == 0 &&
-      twinpu_core()->writable.holds(dstAddr, kRegisterBytes)) {
-    store(dstAddr, select(active, lanes, load<Words<Word>>(dstAddr)));
-  } else {
-    store_at_edge(dstAddr, Words<Word>(lanes), decltype(active)(active));
-  }
+  twinpu_store_lanes(checked<Space::kVector, kBlock>(dstAddr), &lanes, &active, kLanes<Word>,
+                     sizeof(Word));
 }
 
 template <class T = DefaultType, PostLiteral postMode, StoreDist dist = StoreDist::DIST_NORM,
@@ -135,8 +120,7 @@ template <class T, MaskDist dist = MaskDist::DIST_NORM>
 TWINPU_INLINE void StoreAlign(T* dstAddr, MaskReg& mask) {
   using namespace twinpu::ascend;
   require<kIs3510>();
-  touch({dstAddr, Space::kVector, kBlock}, sizeof(MaskBits), true);
-  store(dstAddr, __builtin_convertvector(mask.bytes, MaskBits));
+  store(checked<Space::kVector, kBlock>(dstAddr), __builtin_convertvector(mask.bytes, MaskBits));
 }
 
 template <class T, PostLiteral postMode, MaskDist dist = MaskDist::DIST_NORM>

@@ -1,0 +1,136 @@
+#include "twinpu/compiler/turns.h"
+
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+
+namespace twinpu::compiler {
+namespace {
+
+// The one block that leaves the loop other than for a fault, if it has one.
+const llvm::BasicBlock* only_exit(const llvm::Loop& loop) {
+  llvm::SmallVector<llvm::Loop::Edge> edges;
+  loop.getExitEdges(edges);
+  llvm::erase_if(edges, [](const llvm::Loop::Edge& edge) { return stops_kernel(edge.second); });
+  return edges.size() == 1 ? edges.front().first : nullptr;
+}
+
+// Whether a turn of the loop that has got to `from` cannot end without `to`.
+bool surely_follows(const llvm::BasicBlock& from, const llvm::BasicBlock& to,
+                    const llvm::Loop& loop) {
+  llvm::SetVector<const llvm::BasicBlock*> ahead(llvm::succ_begin(&from), llvm::succ_end(&from));
+  // NOLINTNEXTLINE(modernize-loop-convert): it grows
+  for (std::size_t next = 0; next < ahead.size(); ++next) {
+    const llvm::BasicBlock* block = ahead[next];
+    if (block == &to || stops_kernel(block)) continue;
+    if (block == loop.getHeader() || !loop.contains(block)) return false;
+    ahead.insert(llvm::succ_begin(block), llvm::succ_end(block));
+  }
+  return true;
+}
+
+// Only a guess, which is then demanded.
+bool looks_negative(Term term) {
+  const auto* constant = llvm::dyn_cast<llvm::SCEVConstant>(term);
+  return constant != nullptr ? constant->getAPInt().isNegative() : term->isNonConstantNegative();
+}
+
+}  // namespace
+
+std::optional<Turns> TurnFinder::of(const llvm::BasicBlock& block) {
+  std::vector<const llvm::BasicBlock*> way{&block};
+  while (way.back() != nest_.getHeader())
+    way.push_back(dominators_.getNode(way.back())->getIDom()->getBlock());
+  const llvm::BasicBlock* last = nullptr;
+  for (const llvm::BasicBlock* next : llvm::reverse(way)) {
+    const llvm::Loop* loop = loops_.getLoopFor(next);
+    if (!loop->contains(&block)) continue;  // a loop that is over by then
+    if (last != nullptr && !pass(*last, *next)) return std::nullopt;
+    if (next == loop->getHeader() && !enter(*loop)) return std::nullopt;
+    last = next;
+  }
+  return turns_;
+}
+
+// Adds the turns of the loop's header.
+bool TurnFinder::enter(const llvm::Loop& loop) {
+  const llvm::BasicBlock* exit = only_exit(loop);
+  const auto* branch =
+      exit != nullptr ? llvm::dyn_cast<llvm::BranchInst>(exit->getTerminator()) : nullptr;
+  if (branch == nullptr || !loop.isLoopSimplifyForm() || loops_.getLoopFor(exit) != &loop ||
+      !dominators_.dominates(exit, loop.getLoopLatch()))
+    return false;
+  const std::optional<Linear> left = margin(*branch, loop.contains(branch->getSuccessor(0)));
+  if (!left || left->strides.size() != 1 || !left->strides.contains(&loop)) return false;
+  const Term passes =
+      turns_until_negative(left->start, evolution_.getNegativeSCEV(left->strides.front().second));
+  turns_[&loop] = {linear_.number(0), evolution_.getAddExpr(passes, linear_.number(1))};
+  return linear_.settle(turns_, demands_);
+}
+
+// Keeps the turns in which `to` follows `from`, which dominates it.
+bool TurnFinder::pass(const llvm::BasicBlock& from, const llvm::BasicBlock& to) {
+  const llvm::Loop& loop = *loops_.getLoopFor(&from);
+  if (surely_follows(from, to, loop)) return true;
+  const auto* branch = llvm::dyn_cast<llvm::BranchInst>(from.getTerminator());
+  if (branch == nullptr || branch->isUnconditional() || to.getSinglePredecessor() != &from)
+    return false;
+  const std::optional<Linear> left = margin(*branch, branch->getSuccessor(0) == &to);
+  if (!left || left->strides.size() > 1 || !linear_.settle(turns_, demands_)) return false;
+
+  if (left->strides.empty()) {
+    const Term holds = evolution_.getSMinExpr(turns_until_negative(left->start, linear_.number(1)),
+                                              linear_.number(1));
+    turns_[&loop].end = evolution_.getMulExpr(turns_[&loop].end, holds);
+    return true;
+  }
+  const auto [varying, stride] = left->strides.front();
+  Interval& turns = turns_[varying];
+  if (looks_negative(stride)) {
+    turns.end = evolution_.getSMinExpr(
+        turns.end, turns_until_negative(left->start, evolution_.getNegativeSCEV(stride)));
+  } else {
+    turns.first = evolution_.getSMaxExpr(
+        turns.first, turns_until_negative(evolution_.getNotSCEV(left->start), stride));
+  }
+  return true;
+}
+
+// A form that is negative exactly where the branch has the other outcome.
+std::optional<Linear> TurnFinder::margin(const llvm::BranchInst& branch, bool outcome) {
+  if (llvm::Value* fixed = invariants_.hoisted(branch.getCondition())) {
+    const Term sign =
+        evolution_.getSignExtendExpr(evolution_.getSCEV(fixed), linear_.number(0)->getType());
+    return Linear{outcome ? evolution_.getNotSCEV(sign) : sign};
+  }
+  auto* test = llvm::dyn_cast<llvm::ICmpInst>(branch.getCondition());
+  if (test == nullptr) return std::nullopt;
+  const auto predicate = outcome ? test->getPredicate() : test->getInversePredicate();
+  std::optional<Linear> low = linear_.of(test->getOperand(0), !test->isUnsigned());
+  std::optional<Linear> high = linear_.of(test->getOperand(1), !test->isUnsigned());
+  if (!low || !high || predicate == llvm::ICmpInst::ICMP_EQ) return std::nullopt;
+
+  if (llvm::ICmpInst::isGT(predicate) || llvm::ICmpInst::isGE(predicate)) std::swap(low, high);
+  Linear gap = linear_.subtract(*high, *low);
+  if (predicate == llvm::ICmpInst::ICMP_NE) {  // as in `p != end`, where the gap closes exactly
+    const llvm::Loop* loop = loops_.getLoopFor(branch.getParent());
+    const Term stride = gap.strides.lookup(loop);
+    if (only_exit(*loop) != branch.getParent() ||
+        !llvm::isa_and_nonnull<llvm::SCEVConstant>(stride))
+      return std::nullopt;
+    if (!looks_negative(stride)) gap = linear_.subtract(*low, *high);
+    demands_.insert(gap.start);
+    demands_.insert(evolution_.getNegativeSCEV(
+        evolution_.getURemExpr(gap.start, evolution_.getAbsExpr(stride, false))));
+  }
+  return llvm::ICmpInst::isNonStrictPredicate(predicate)
+             ? gap
+             : linear_.subtract(gap, {linear_.number(1)});
+}
+
+Term TurnFinder::turns_until_negative(Term start, Term decrement) {
+  demands_.insert(evolution_.getAddExpr(decrement, linear_.number(-1)));
+  return evolution_.getUDivExpr(
+      evolution_.getSMaxExpr(evolution_.getAddExpr(start, decrement), linear_.number(0)),
+      evolution_.getSMaxExpr(decrement, linear_.number(1)));
+}
+
+}  // namespace twinpu::compiler

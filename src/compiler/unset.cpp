@@ -1,0 +1,199 @@
+// Finds the values that may be unset, gives each a mask, and checks the mask wherever the value is
+// stored or decides something. Masks do not pass through the stack or through calls: what comes
+// from there counts as set.
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/PostDominators.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/Regex.h>
+
+#include "twinpu/compiler/checks.h"
+#include "twinpu/compiler/mask_algebra.h"
+
+namespace twinpu::compiler {
+namespace {
+
+using Functions = llvm::SetVector<llvm::Function*>;
+
+constexpr std::size_t kMostBlocksInChoice = 16;
+
+// A builtin's other numbers may be data, as in adding a scalar to a vector.
+bool is_extent(const llvm::Argument& parameter) {
+  static const llvm::Regex kNames("count|size|len|num|bytes|stride|repeat|height|width|channel",
+                                  llvm::Regex::IgnoreCase);
+  return parameter.getType()->isPointerTy() || kNames.match(parameter.getName());
+}
+
+bool has_effect(Checks& checks, const llvm::CallBase& call) {
+  return checks.is_probe_of_store(call) || is_call_of(&call, {"twinpu_issue", "twinpu_printf"});
+}
+
+llvm::Value* condition_of(const llvm::Instruction& instruction) {
+  const auto* branch = llvm::dyn_cast<llvm::BranchInst>(&instruction);
+  const bool has_one =
+      branch != nullptr ? branch->isConditional() : llvm::isa<llvm::SwitchInst>(instruction);
+  return has_one ? instruction.getOperand(0) : nullptr;
+}
+
+class Tracker {
+ public:
+  Tracker(Checks& checks, llvm::Function& function, const Functions& actors,
+          llvm::FunctionAnalysisManager& analyses)
+      : checks_(checks),
+        function_(function),
+        actors_(actors),
+        loops_(analyses.getResult<llvm::LoopAnalysis>(function)),
+        dominators_(analyses.getResult<llvm::DominatorTreeAnalysis>(function)),
+        post_dominators_(analyses.getResult<llvm::PostDominatorTreeAnalysis>(function)) {}
+
+  void run() {
+    std::vector<llvm::Instruction*> code;
+    for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(&function_))
+      llvm::append_range(code, llvm::make_pointer_range(*block));
+    for (llvm::Instruction* instruction : code) {
+      if (checks_.reads.contains(instruction)) doubtful_.insert(instruction);
+    }
+    spread();
+    for (llvm::Instruction* instruction : code) {
+      if (doubtful_.contains(instruction)) masks_[instruction] = make_mask(*instruction);
+    }
+    for (llvm::Instruction* instruction : code) {
+      auto* phi = llvm::dyn_cast<llvm::PHINode>(instruction);
+      if (phi != nullptr && doubtful_.contains(phi)) join_masks(*phi);
+      check_uses(*instruction);
+    }
+  }
+
+ private:
+  void spread() {
+    // NOLINTNEXTLINE(modernize-loop-convert): it grows
+    for (std::size_t next = 0; next < doubtful_.size(); ++next) {
+      for (llvm::User* user : doubtful_[next]->users()) {
+        auto* instruction = llvm::cast<llvm::Instruction>(user);
+        if (carries_mask(*instruction)) doubtful_.insert(instruction);
+        if (condition_of(*instruction) == nullptr) continue;
+        if (llvm::BasicBlock* join = end_of_choice(instruction->getParent())) {
+          choices_[instruction] = join;
+          for (llvm::PHINode& phi : join->phis()) doubtful_.insert(&phi);
+        }
+      }
+    }
+  }
+
+  // Where the arms of the block's branch meet, if all that they do is work out values. Such a
+  // branch, as in `x > 0 ? x : 0`, is computation and not a decision.
+  [[nodiscard]] llvm::BasicBlock* end_of_choice(llvm::BasicBlock* start) const {
+    llvm::BasicBlock* join = post_dominators_.getNode(start)->getIDom()->getBlock();
+    const llvm::Loop* loop = loops_.getLoopFor(start);
+    if (join == nullptr || loops_.getLoopFor(join) != loop) return nullptr;
+    llvm::SetVector<llvm::BasicBlock*> arms(llvm::succ_begin(start), llvm::succ_end(start));
+    for (std::size_t next = 0; next < arms.size(); ++next) {
+      llvm::BasicBlock* block = arms[next];
+      if (block == join) continue;
+      if (next > kMostBlocksInChoice || loops_.getLoopFor(block) != loop ||
+          loops_.isLoopHeader(block) ||
+          llvm::any_of(*block, [&](const llvm::Instruction& step) { return acts(step); }))
+        return nullptr;
+      arms.insert(llvm::succ_begin(block), llvm::succ_end(block));
+    }
+    return join;
+  }
+
+  [[nodiscard]] bool acts(const llvm::Instruction& instruction) const {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    return call != nullptr &&
+           (has_effect(checks_, *call) || actors_.contains(call->getCalledFunction()));
+  }
+
+  [[nodiscard]] llvm::Value* mask_of(const llvm::Value* value) const {
+    llvm::Value* mask = masks_.lookup(value);
+    return mask != nullptr ? mask : checks_.unit.number(0);
+  }
+
+  llvm::Value* make_mask(llvm::Instruction& instruction) {
+    if (const auto* phi = llvm::dyn_cast<llvm::PHINode>(&instruction)) {
+      return llvm::IRBuilder<>(&instruction)
+          .CreatePHI(checks_.unit.number(0)->getType(), phi->getNumIncomingValues());
+    }
+    if (llvm::CallInst* read = checks_.reads.lookup(&instruction))
+      return mask_of_loaded(instruction, read);
+    return mask_of_result(instruction, [&](const llvm::Value* value) { return mask_of(value); });
+  }
+
+  // What a choice picks is unset if any of its conditions was.
+  void join_masks(llvm::PHINode& phi) {
+    auto* mask = llvm::cast<llvm::PHINode>(masks_[&phi]);
+    const llvm::DomTreeNode* top = dominators_.getNode(phi.getParent())->getIDom();
+    for (llvm::BasicBlock* from : phi.blocks()) {
+      if (mask->getBasicBlockIndex(from) >= 0) {
+        mask->addIncoming(mask->getIncomingValueForBlock(from), from);
+        continue;
+      }
+      llvm::Value* incoming = mask_of(phi.getIncomingValueForBlock(from));
+      for (const auto* node = dominators_.getNode(from); node != nullptr && node != top->getIDom();
+           node = node->getIDom()) {
+        const llvm::Instruction* branch = node->getBlock()->getTerminator();
+        if (choices_.lookup(branch) != phi.getParent()) continue;
+        incoming = llvm::IRBuilder<>(from->getTerminator())
+                       .CreateOr(incoming, mask_of(condition_of(*branch)));
+      }
+      mask->addIncoming(incoming, from);
+    }
+  }
+
+  void check_uses(llvm::Instruction& instruction) {
+    if (llvm::CallInst* write = checks_.writes.lookup(&instruction)) {
+      // A copy's mask is that of its own read.
+      const bool is_copy = checks_.reads.contains(&instruction);
+      const unsigned value = llvm::isa<llvm::MemSetInst>(instruction) ? 1 : 0;
+      llvm::Value* mask = mask_of(is_copy ? &instruction : instruction.getOperand(value));
+      write->setArgOperand(Operands::kUnset, mask);
+    }
+    if (const Check* check = checks_.of(&instruction)) {
+      Check decision{.callee = check->callee, .decision = isa::Decision::kAddress};
+      decide(instruction, decision, instruction.getOperand(Operands::kAddress));
+      decision.decision = isa::Decision::kArgument;
+      decide(instruction, decision, instruction.getOperand(Operands::kBytes));
+    } else if (llvm::Value* condition = condition_of(instruction)) {
+      if (!choices_.contains(&instruction))
+        decide(instruction, {.decision = isa::Decision::kBranch}, condition);
+    } else if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
+      llvm::Function* callee = call->getCalledFunction();
+      if (callee == nullptr || callee->isDeclaration() || !checks_.unit.is_builtin(*callee)) return;
+      for (const llvm::Argument& parameter : callee->args()) {
+        llvm::Value* argument = call->getArgOperand(parameter.getArgNo());
+        if (masks_.contains(argument) && is_extent(parameter))
+          decide(*call, {.callee = callee_name(*callee), .decision = isa::Decision::kArgument},
+                 argument);
+      }
+    }
+  }
+
+  void decide(llvm::Instruction& user, Check check, const llvm::Value* value) {
+    check.kind = Check::Kind::kDecision;
+    if (llvm::Value* mask = mask_of(value); !llvm::isa<llvm::Constant>(mask))
+      checks_.add(user, std::move(check), {.unset = mask});
+  }
+
+  Checks& checks_;
+  llvm::Function& function_;
+  const Functions& actors_;
+  const llvm::LoopInfo& loops_;
+  const llvm::DominatorTree& dominators_;
+  const llvm::PostDominatorTree& post_dominators_;
+  llvm::SetVector<llvm::Instruction*> doubtful_;
+  llvm::DenseMap<const llvm::Instruction*, llvm::BasicBlock*> choices_;  // branches, to their ends
+  llvm::DenseMap<const llvm::Value*, llvm::Value*> masks_;
+};
+
+}  // namespace
+
+void track_unset(Checks& checks, llvm::ArrayRef<llvm::Function*> functions,
+                 llvm::FunctionAnalysisManager& analyses) {
+  const Functions actors = leading_to_call(
+      checks.unit.module, [&](llvm::CallBase& call) { return has_effect(checks, call); });
+  for (llvm::Function* function : functions) Tracker(checks, *function, actors, analyses).run();
+}
+
+}  // namespace twinpu::compiler
