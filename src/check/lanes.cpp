@@ -29,20 +29,14 @@ extern "C" void twinpu_access_lanes(const twinpu::isa::InlineAccess* access,
   if (reinterpret_cast<uintptr_t>(address) % access->alignment != 0)
     twinpu_access(access, base, address, width, 0);
 
-  // A lane is unset only if all the lanes that share its bit of the mask are active.
-  const uint64_t sharing = std::max<uint64_t>(lanes / kParts, 1);
+  const auto is_unset = [&](uint64_t lane) { return (unset >> (lane * kParts / lanes)) & 1; };
   for (uint64_t begin = find(active, 0, lanes, true); begin < lanes;) {
     const uint64_t end = find(active, begin, lanes, false);
-    const auto is_unset = [&](uint64_t lane) {
-      const uint64_t first = lane - (lane % sharing);
-      return ((unset >> (lane * kParts / lanes)) & 1) != 0 && first >= begin &&
-             first + sharing <= end;
-    };
     for (uint64_t from = begin; from < end;) {
       uint64_t to = unset == 0 ? end : from + 1;
       while (to < end && is_unset(to) == is_unset(from)) ++to;
       twinpu_access(any_lane, base, static_cast<const char*>(address) + (from * width),
-                    (to - from) * width, is_unset(from) ? ~0ULL : 0);
+                    (to - from) * width, -is_unset(from));
       from = to;
     }
     begin = find(active, end, lanes, true);

@@ -77,6 +77,8 @@ Annotations take_global_annotations(llvm::Module& module) {
       record_variable(annotation, annotations);
     } else if (annotation.name == kKernelAnnotation && !function->isDeclaration()) {
       annotations.kernels.insert(function);
+    } else if (annotation.name == kTaskAnnotation) {
+      annotations.tasks.insert(function);
     } else if (annotation.name == kAssemblyAnnotation) {
       annotations.assembly[text_of(annotation.argument)] = function;
       llvm::removeFromUsedLists(module,

@@ -26,6 +26,7 @@ struct Local {
 // What the macros at the end of isa/abi.h declare.
 struct Annotations {
   llvm::SetVector<llvm::Function*> kernels;
+  llvm::SetVector<llvm::Function*> tasks;
   llvm::MapVector<llvm::Value*, Variable> variables;
   llvm::StringMap<llvm::Function*> assembly;
   llvm::DenseMap<const llvm::Value*, Local> locals;

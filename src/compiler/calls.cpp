@@ -119,13 +119,10 @@ void drop_exception_handling(llvm::Function& function) {
 }
 
 llvm::SetVector<llvm::Function*> device_builtins(const Unit& unit) {
-  std::vector<llvm::Function*> calls;
-  for (const char* name : {"core", "issue", "touch", "reserve", "math", "printf", "fault", "stop",
-                           "error", "warn", "assert_fail", "reject"}) {
-    calls.push_back(unit.module.getFunction(std::string("twinpu_") + name));
-  }
-  return leading_to(calls,
-                    [&](const llvm::Function& function) { return unit.is_builtin(function); });
+  return unit.builtins_calling({"twinpu_core", "twinpu_issue", "twinpu_touch", "twinpu_reserve",
+                                "twinpu_math", "twinpu_printf", "twinpu_fault", "twinpu_stop",
+                                "twinpu_error", "twinpu_warn", "twinpu_assert_fail",
+                                "twinpu_reject"});
 }
 
 void adapt_calls(Unit& unit, const Annotations& annotations) {
@@ -148,8 +145,7 @@ void check_and_mark_calls(Unit& unit, const Annotations& annotations) {
   const llvm::TargetLibraryInfoImpl libraries(llvm::Triple(unit.module.getTargetTriple()));
   const auto rejected = rejected_builtins(unit);
   const auto builtins = device_builtins(unit);
-  const auto launches = leading_to(unit.module.getFunction("twinpu_begin_launch"),
-                                   [&](const llvm::Function& f) { return unit.is_builtin(f); });
+  const auto launches = unit.builtins_calling({"twinpu_begin_launch"});
   for (llvm::Function& function : unit.module) {
     if (function.isDeclaration() || unit.is_builtin(function)) continue;
     for (const llvm::Instruction& instruction : llvm::instructions(function))

@@ -6,6 +6,7 @@
 #include <llvm/Passes/PassBuilder.h>
 
 #include "twinpu/compiler/checks.h"
+#include "twinpu/compiler/emit.h"
 #include "twinpu/compiler/steps.h"
 
 namespace twinpu::compiler {
@@ -41,8 +42,7 @@ void define_switch(Unit& unit, llvm::Function& either, llvm::Function& raw,
   llvm::IRBuilder<> builder(llvm::BasicBlock::Create(context, "", &either));
   const auto arm = [&](llvm::Function& version) {
     llvm::IRBuilder<> forward(llvm::BasicBlock::Create(context, "", &either));
-    const llvm::SmallVector<llvm::Value*> arguments(llvm::make_pointer_range(either.args()));
-    llvm::CallInst* call = forward.CreateCall(&version, arguments);
+    llvm::CallInst* call = forward.CreateCall(&version, arguments_of(either));
     call->setAttributes(version.getAttributes().removeFnAttributes(context));
     call->setIsNoInline();  // the switch has no debug information to hold the function's
     if (either.isVarArg()) call->setTailCallKind(llvm::CallInst::TCK_MustTail);

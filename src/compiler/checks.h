@@ -77,7 +77,7 @@ struct Marker {
   static constexpr llvm::StringLiteral kName = "twinpu_mark";
 };
 void lower_masked_stores(llvm::Module& module);
-llvm::SetVector<llvm::Function*> marking_builtins(const Unit& unit);
+
 // The marker that the pointer may come from, if any.
 const llvm::CallBase* marker_of(const llvm::Value* pointer);
 void remove_markers(llvm::Module& module);

@@ -2,6 +2,7 @@
 
 #include "twinpu/base/error.h"
 #include "twinpu/compiler/checks.h"
+#include "twinpu/compiler/emit.h"
 #include "twinpu/compiler/steps.h"
 
 namespace twinpu::compiler {
@@ -88,19 +89,25 @@ llvm::Function* make_entry(llvm::Function& kernel) {
   return entry;
 }
 
-void turn_into_stub(Unit& unit, llvm::Function& kernel) {
-  llvm::IRBuilder<> builder(replace_body(kernel));
+llvm::Value* pack_arguments(llvm::IRBuilder<>& builder, const llvm::Function& kernel,
+                            llvm::ArrayRef<llvm::Value*> values) {
   llvm::StructType* pack = pack_type(kernel);
-  llvm::Value* packed = builder.CreateAlloca(pack);
-  for (llvm::Argument& argument : kernel.args()) {
+  llvm::Value* packed = add_local(*builder.GetInsertBlock()->getParent(), pack);
+  for (const auto& [argument, value] : llvm::zip(kernel.args(), values)) {
     llvm::Value* field = builder.CreateStructGEP(pack, packed, argument.getArgNo());
     if (argument.hasByValAttr()) {
-      builder.CreateMemCpy(field, llvm::Align(), &argument, llvm::Align(),
+      builder.CreateMemCpy(field, llvm::Align(), value, llvm::Align(),
                            kernel.getDataLayout().getTypeAllocSize(argument.getParamByValType()));
     } else {
-      builder.CreateStore(&argument, field);
+      builder.CreateStore(value, field);
     }
   }
+  return packed;
+}
+
+void turn_into_stub(Unit& unit, llvm::Function& kernel) {
+  llvm::IRBuilder<> builder(replace_body(kernel));
+  llvm::Value* packed = pack_arguments(builder, kernel, arguments_of(kernel));
   unit.call(builder, "twinpu_launch",
             {unit.module.getOrInsertGlobal(descriptor_name(kernel), builder.getInt8Ty()), packed});
   builder.CreateRetVoid();
@@ -108,7 +115,7 @@ void turn_into_stub(Unit& unit, llvm::Function& kernel) {
 
 void disarm_device_functions(Unit& unit, const Annotations& annotations) {
   auto builtins = device_builtins(unit);
-  builtins.set_union(marking_builtins(unit));
+  builtins.set_union(unit.builtins_calling({Marker::kName, kTaskRequirement}));
   const auto is_host_code = [&](const llvm::Function& function) {
     return !annotations.kernels.contains(const_cast<llvm::Function*>(&function));
   };

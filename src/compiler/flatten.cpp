@@ -21,7 +21,7 @@ class Flattener {
       : unit_(unit),
         analyses_(analyses),
         issuers_(leading_to_call(unit.module, enters_machine)),
-        markers_(marking_builtins(unit)) {
+        markers_(unit.builtins_calling({Marker::kName})) {
     for (const llvm::Function& function : unit.module) {
       if (function.hasOneUse()) called_once_.insert(&function);
     }

@@ -69,6 +69,10 @@ std::pair<std::unique_ptr<llvm::Module>, Annotations> extract_device_code(
   llvm::for_each(module->global_values(), make_internal);
   llvm::for_each(*module, drop_exception_handling);
   const auto live = reachable_from(roots_of(copied));
+  for (llvm::Function* task : annotations.tasks) {
+    if (auto* copy = llvm::cast<llvm::Function>(copies[task]); live.contains(copy))
+      copied.tasks.insert(copy);
+  }
   copied.variables.remove_if([&](const auto& entry) {
     return !live.contains(llvm::cast<llvm::GlobalValue>(entry.first));
   });
@@ -115,6 +119,7 @@ bool lower_device(llvm::Module& module, Annotations& annotations, const LowerOpt
   take_local_annotations(module, annotations);
   adapt_calls(unit, annotations);
   check_and_mark_calls(unit, annotations);
+  issue_tasks(unit, annotations);
   adopt_stack_operands(unit, annotations);
   describe_kernels(unit, annotations);
   if (unit.failed()) return false;

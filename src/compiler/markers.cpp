@@ -1,23 +1,9 @@
 #include <llvm/Analysis/ValueTracking.h>
 
 #include "twinpu/compiler/checks.h"
+#include "twinpu/compiler/emit.h"
 
 namespace twinpu::compiler {
-namespace {
-
-void replace_calls(llvm::Module& module, llvm::StringRef name,
-                   llvm::function_ref<void(llvm::CallBase&)> replace) {
-  llvm::Function* function = module.getFunction(name);
-  if (function == nullptr) return;
-  for (llvm::User* user : llvm::make_early_inc_range(function->users())) {
-    auto* call = llvm::cast<llvm::CallBase>(user);
-    replace(*call);
-    call->eraseFromParent();
-  }
-  function->eraseFromParent();
-}
-
-}  // namespace
 
 void lower_masked_stores(llvm::Module& module) {
   replace_calls(module, "twinpu_store_lanes", [](llvm::CallBase& call) {
@@ -33,11 +19,6 @@ void lower_masked_stores(llvm::Module& module) {
     builder.CreateMaskedStore(values, call.getArgOperand(0), llvm::Align(),
                               builder.CreateIsNotNull(load(2)));
   });
-}
-
-llvm::SetVector<llvm::Function*> marking_builtins(const Unit& unit) {
-  return leading_to(unit.module.getFunction(Marker::kName),
-                    [&](const llvm::Function& function) { return unit.is_builtin(function); });
 }
 
 const llvm::CallBase* marker_of(const llvm::Value* pointer) {

@@ -39,7 +39,11 @@ class Algebra {
         return everywhere(builder_.CreateIsNotNull(
             builder_.CreateAnd(mask(0), part_of_lane(instruction, instruction.getOperand(1)))));
       case llvm::Instruction::InsertElement:
-        return blend(part_of_lane(instruction, instruction.getOperand(2)), mask(1), mask(0));
+        // A lane that shares its bit with others cannot make it unset.
+        return blend(
+            part_of_lane(instruction, instruction.getOperand(2)),
+            lanes_of(instruction) > kParts ? builder_.CreateAnd(mask(0), mask(1)) : mask(1),
+            mask(0));
       case llvm::Instruction::InsertValue:
         return builder_.CreateAnd(mask(0), mask(1));
       case llvm::Instruction::And:
@@ -95,15 +99,14 @@ class Algebra {
     return builder_.CreateOr(chosen, builder_.CreateAnd(if_true, if_false));
   }
 
-  // The bits of a lane of the instruction's first operand, unless it shares them with others.
+  // The bits of a lane of the instruction's first operand.
   llvm::Value* part_of_lane(const llvm::Instruction& instruction, llvm::Value* lane) {
     const int lanes = lanes_of(*instruction.getOperand(0));
-    if (kParts % lanes != 0) return builder_.getInt64(0);
-    const unsigned width = kParts / lanes;
+    llvm::Value* scaled = builder_.CreateMul(
+        builder_.CreateZExtOrTrunc(lane, builder_.getInt64Ty()), builder_.getInt64(kParts));
     return builder_.CreateShl(
-        builder_.getInt64(llvm::maskTrailingOnes<std::uint64_t>(width)),
-        builder_.CreateMul(builder_.CreateZExtOrTrunc(lane, builder_.getInt64Ty()),
-                           builder_.getInt64(width)));
+        builder_.getInt64(llvm::maskTrailingOnes<std::uint64_t>(std::max(kParts / lanes, 1))),
+        builder_.CreateUDiv(scaled, builder_.getInt64(lanes)));
   }
 
   llvm::Value* shuffle(const llvm::ShuffleVectorInst& instruction, llvm::Value* low,
@@ -139,8 +142,11 @@ bool carries_mask(const llvm::Instruction& instruction) {
 }
 
 llvm::Value* mask_of_loaded(llvm::Instruction& load, llvm::Instruction* returned) {
-  // A scalar that is set in part may be a structure with padding.
-  return lanes_of(load) != 0 ? returned : Algebra(*returned->getNextNode()).wholly(returned);
+  // A long value that is set in part may be a structure, whose fields get no masks of their own.
+  llvm::Type* type = load.getType();
+  const bool is_long = !type->isVoidTy() && !type->isVectorTy() &&
+                       load.getDataLayout().getTypeStoreSize(type) > sizeof(std::uint64_t);
+  return is_long ? Algebra(*returned->getNextNode()).wholly(returned) : returned;
 }
 
 llvm::Value* mask_of_result(llvm::Instruction& instruction,

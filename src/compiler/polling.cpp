@@ -10,6 +10,7 @@
 #include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include "twinpu/compiler/emit.h"
 #include "twinpu/compiler/steps.h"
 #include "twinpu/isa/abi.h"
 

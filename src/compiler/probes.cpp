@@ -3,6 +3,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "twinpu/compiler/checks.h"
+#include "twinpu/compiler/emit.h"
 #include "twinpu/compiler/steps.h"
 
 namespace twinpu::compiler {
@@ -46,10 +47,7 @@ class Expansion {
         return buffer();
       case Check::Kind::kDecision:
         if (enter_if_unset())
-          unit_
-              .call(builder_, "twinpu_decide",
-                    {site(), builder_.getInt8(static_cast<std::uint8_t>(check_.decision))})
-              ->addParamAttr(1, llvm::Attribute::ZExt);
+          unit_.call(builder_, "twinpu_decide", {site(), byte(builder_, check_.decision)});
         return;
     }
   }
@@ -61,9 +59,6 @@ class Expansion {
   }
   llvm::Value* at(llvm::Value* pointer, std::uint64_t offset) {
     return builder_.CreateInBoundsPtrAdd(pointer, unit_.number(offset));
-  }
-  llvm::AllocaInst* temporary(llvm::Type* type) {
-    return add_local(*placeholder_.getFunction(), type);
   }
 
   bool enter_if_unset() {
@@ -79,7 +74,8 @@ class Expansion {
 
   void access_lanes(llvm::Value* active) {
     const unsigned lanes = active->getType()->getIntegerBitWidth();
-    llvm::AllocaInst* words = temporary(builder_.getIntNTy(llvm::alignTo(lanes, 64)));
+    llvm::AllocaInst* words =
+        add_local(*placeholder_.getFunction(), builder_.getIntNTy(llvm::alignTo(lanes, 64)));
     builder_.CreateStore(builder_.CreateZExt(active, words->getAllocatedType()), words);
     unit_.call(builder_, "twinpu_access_lanes",
                {check_.descriptor, check_.any_lane, base_, address_, bytes_, unset_, words,
@@ -147,19 +143,16 @@ class Expansion {
     enter_unlikely(builder_,
                    builder_.CreateICmpUGT(builder_.CreateAdd(integer(address_), bytes_),
                                           integer(placeholder_.getArgOperand(Operands::kEnd))));
-    llvm::AllocaInst* touch = temporary(llvm::ArrayType::get(
-        builder_.getInt64Ty(), llvm::divideCeil(sizeof(isa::Touch), sizeof(std::uint64_t))));
-    builder_.CreateStore(llvm::Constant::getNullValue(touch->getAllocatedType()), touch);
-    const std::pair<std::size_t, llvm::Value*> fields[] = {
-        {offsetof(isa::Touch, region.start.address), address_},
-        {offsetof(isa::Touch, region.start.space), builder_.getInt8(check_.space)},
-        {offsetof(isa::Touch, region.start.alignment), builder_.getInt16(1)},
-        {offsetof(isa::Touch, region.start.buffer), placeholder_.getArgOperand(Operands::kBuffer)},
-        {offsetof(isa::Touch, region.bytes), bytes_},
-        {offsetof(isa::Touch, region.inner.count), unit_.number(1)},
-        {offsetof(isa::Touch, region.outer.count), unit_.number(1)},
-        {offsetof(isa::Touch, writes), builder_.getInt8(check_.writes() ? 1 : 0)}};
-    for (const auto& [offset, value] : fields) builder_.CreateStore(value, at(touch, offset));
+    llvm::Value* touch = make_record(
+        builder_, sizeof(isa::Touch),
+        {{offsetof(isa::Touch, region.start.address), address_},
+         {offsetof(isa::Touch, region.start.space), builder_.getInt8(check_.space)},
+         {offsetof(isa::Touch, region.start.alignment), builder_.getInt16(1)},
+         {offsetof(isa::Touch, region.start.buffer), placeholder_.getArgOperand(Operands::kBuffer)},
+         {offsetof(isa::Touch, region.bytes), bytes_},
+         {offsetof(isa::Touch, region.inner.count), unit_.number(1)},
+         {offsetof(isa::Touch, region.outer.count), unit_.number(1)},
+         {offsetof(isa::Touch, writes), builder_.getInt8(check_.writes() ? 1 : 0)}});
     unit_.set_site(builder_, site());
     unit_.call(builder_, "twinpu_touch", touch);
   }

@@ -18,6 +18,10 @@ void check_and_mark_calls(Unit& unit, const Annotations& annotations);
 // calls.cpp: the builtins that need a running core.
 llvm::SetVector<llvm::Function*> device_builtins(const Unit& unit);
 
+constexpr llvm::StringLiteral kTaskRequirement = "twinpu_require_task";
+// tasks.cpp: issues the vector functions that scalar code calls, and keeps their builtins in them.
+void issue_tasks(Unit& unit, const Annotations& annotations);
+
 // stack_operands.cpp: moves plain local variables that instructions work on into the stack's
 // memory.
 void adopt_stack_operands(Unit& unit, Annotations& annotations);
@@ -47,6 +51,8 @@ void stop_if(Unit& unit, llvm::IRBuilder<>& builder, llvm::Value* condition, llv
 std::string descriptor_name(const llvm::Function& kernel);
 llvm::Function* make_entry(llvm::Function& kernel);
 std::uint64_t argument_bytes(const llvm::Function& kernel);
+llvm::Value* pack_arguments(llvm::IRBuilder<>& builder, const llvm::Function& kernel,
+                            llvm::ArrayRef<llvm::Value*> values);
 void turn_into_stub(Unit& unit, llvm::Function& kernel);
 // entries.cpp: empties the host's copies of device functions, and refuses those that main uses.
 void disarm_device_functions(Unit& unit, const Annotations& annotations);

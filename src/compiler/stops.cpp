@@ -2,6 +2,7 @@
 
 #include <llvm/IR/InstIterator.h>
 
+#include "twinpu/compiler/emit.h"
 #include "twinpu/compiler/steps.h"
 
 namespace twinpu::compiler {
@@ -22,8 +23,7 @@ void stop_if(Unit& unit, llvm::IRBuilder<>& builder, llvm::Value* condition, llv
              isa::Kind kind, llvm::StringRef format, llvm::ArrayRef<llvm::Value*> values) {
   enter_unlikely(builder, condition, /*stops=*/true);
   unit.set_site(builder, site);
-  std::vector<llvm::Value*> arguments{builder.getInt8(static_cast<std::uint8_t>(kind)),
-                                      unit.string(format)};
+  std::vector<llvm::Value*> arguments{byte(builder, kind), unit.string(format)};
   llvm::append_range(arguments, values);
   auto* type =
       llvm::FunctionType::get(builder.getVoidTy(), {builder.getInt8Ty(), builder.getPtrTy()}, true);

@@ -8,6 +8,7 @@
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
+#include "twinpu/compiler/emit.h"
 #include "twinpu/compiler/sweep_plan.h"
 
 namespace twinpu::compiler {

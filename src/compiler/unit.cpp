@@ -5,10 +5,8 @@
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/MDBuilder.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/SourceMgr.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "twinpu/isa/abi.h"
 
@@ -79,6 +77,13 @@ bool Unit::is_builtin(const llvm::Function& function) const {
                       [&](const std::string& folder) { return path.starts_with(folder); });
 }
 
+llvm::SetVector<llvm::Function*> Unit::builtins_calling(
+    llvm::ArrayRef<llvm::StringRef> names) const {
+  return leading_to(
+      llvm::map_to_vector(names, [&](llvm::StringRef name) { return module.getFunction(name); }),
+      [&](const llvm::Function& function) { return is_builtin(function); });
+}
+
 bool Unit::is_library(const llvm::Function& function) {
   return llvm::any_of(std::array{"_ZSt", "_ZNSt", "_ZNKSt", "_ZN9__gnu_cxx", "_ZNK9__gnu_cxx"},
                       [&](const char* start) { return function.getName().starts_with(start); });
@@ -126,11 +131,15 @@ llvm::Constant* Unit::site(const Place& place, llvm::StringRef callee) {
 llvm::CallInst* Unit::call(llvm::IRBuilder<>& builder, llvm::StringRef name,
                            llvm::ArrayRef<llvm::Value*> arguments, llvm::Type* result) {
   const auto types = llvm::map_to_vector(arguments, std::mem_fn(&llvm::Value::getType));
-  return builder.CreateCall(
+  llvm::CallInst* made = builder.CreateCall(
       module.getOrInsertFunction(
           name,
           llvm::FunctionType::get(result != nullptr ? result : builder.getVoidTy(), types, false)),
       arguments);
+  for (const auto& [index, type] : llvm::enumerate(types)) {
+    if (type->isIntegerTy(8)) made->addParamAttr(index, llvm::Attribute::ZExt);
+  }
+  return made;
 }
 
 llvm::Value* Unit::core_field(llvm::IRBuilder<>& builder, std::size_t offset) {
@@ -245,24 +254,8 @@ bool enters_machine(const llvm::CallBase& call) {
   return is_call_of(&call, {"twinpu_issue", "twinpu_reserve", "twinpu_yield"});
 }
 
-llvm::AllocaInst* add_local(llvm::Function& function, llvm::Type* type) {
-  llvm::BasicBlock& entry = function.getEntryBlock();
-  return llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
-}
-
 bool stops_kernel(const llvm::BasicBlock* block) {
   return llvm::isa<llvm::UnreachableInst>(block->getTerminator());
-}
-
-llvm::MDNode* unlikely(llvm::LLVMContext& context) {
-  return llvm::MDBuilder(context).createUnlikelyBranchWeights();
-}
-
-void enter_unlikely(llvm::IRBuilder<>& builder, llvm::Value* condition, bool stops) {
-  const llvm::DebugLoc location = builder.getCurrentDebugLocation();
-  builder.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(condition, builder.GetInsertPoint(), stops,
-                                                         unlikely(builder.getContext())));
-  builder.SetCurrentDebugLocation(location);
 }
 
 }  // namespace twinpu::compiler

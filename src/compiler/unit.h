@@ -29,6 +29,9 @@ class Unit {
 
   // Whether the function is from a dialect's headers, or one of the calls in isa/abi.h.
   [[nodiscard]] bool is_builtin(const llvm::Function& function) const;
+  // The functions with these names, and the builtins that lead to them.
+  [[nodiscard]] llvm::SetVector<llvm::Function*> builtins_calling(
+      llvm::ArrayRef<llvm::StringRef> names) const;
   // Whether it is from the C++ library.
   [[nodiscard]] static bool is_library(const llvm::Function& function);
   // Of code that the library inlined, the user's call.
@@ -93,15 +96,7 @@ bool is_call_of(const llvm::Value* value, std::initializer_list<llvm::StringRef>
 // Whether the call puts an instruction on a pipe, or lets other cores or pipes run.
 bool enters_machine(const llvm::CallBase& call);
 
-llvm::AllocaInst* add_local(llvm::Function& function, llvm::Type* type);
-
 // Whether the block ends in a fault.
 bool stops_kernel(const llvm::BasicBlock* block);
-
-// The weights of a branch that is seldom taken.
-llvm::MDNode* unlikely(llvm::LLVMContext& context);
-
-// Moves the builder into a new block that is seldom run: when the condition holds.
-void enter_unlikely(llvm::IRBuilder<>& builder, llvm::Value* condition, bool stops = false);
 
 }  // namespace twinpu::compiler

@@ -83,6 +83,8 @@ __attribute__((const)) void* twinpu_mark(const void* address, uint64_t traits, u
 // Stores those of `lanes` values whose counterparts in `active`, of the same width, are not 0.
 void twinpu_store_lanes(void* address, const void* values, const void* active, uint64_t lanes,
                         uint64_t lane_bytes) noexcept;
+// Makes it an error for a kernel to reach the calling builtin other than through a Task.
+void twinpu_require_task() noexcept;
 }
 
 namespace twinpu::isa {
@@ -95,3 +97,6 @@ TWINPU_INLINE T* checked(T* address, const void* end = nullptr,
 }
 
 }  // namespace twinpu::isa
+
+// Marks a vector function: a call of it from scalar code issues it as a Task.
+#define TWINPU_TASK __attribute__((annotate("twinpu.task")))

@@ -139,3 +139,33 @@ def test_counted_loops_vectorise(shell):
     assert re.search(r"fmul <\d+ x float>", text)
     assert re.search(r"fadd <\d+ x float>", text)
     assert "twinpu_yield" not in text
+
+
+def test_a_vector_function_that_is_called_directly_takes_its_turn(build):
+    helpers = """__simd_vf__ void add(__ubuf__ int* p, int8_t addend) {
+      Reg::RegTensor<int> r;
+      Reg::MaskReg all = Reg::CreateMask<int>();
+      Reg::LoadAlign(r, p); Reg::Adds(r, r, addend, all); Reg::StoreAlign(p, r, all);
+    }"""
+    body = """LocalTensor<int> t(TPosition::VECCALC, 0, 64);
+    GlobalTensor<int> g; g.SetGlobalBuffer(z);
+    WaitFlag<HardEvent::MTE2_V>(EVENT_ID0);
+    add((int*)t.GetPhyAddr(), -n);
+    DataCopy(t, g, 64);
+    SetFlag<HardEvent::MTE2_V>(EVENT_ID0);
+    SetFlag<HardEvent::V_MTE3>(EVENT_ID0); WaitFlag<HardEvent::V_MTE3>(EVENT_ID0);
+    DataCopy(g, t, 64);"""
+    cases = build("ascend", [body], helpers=helpers)
+    assert cases.findings(body) == []
+    assert cases.run(body).stdout.split()[:65] == ["-100"] * 64 + ["0"]
+
+
+def test_registers_stay_in_vector_functions(shell):
+    code = """#include "kernel_operator.h"
+    __aicore__ void helper() { AscendC::Reg::CreateMask<float>(); }
+    __simd_vf__ int answer() { return 1; }
+    __global__ __vector__ void k() { helper(); answer(); }"""
+    shell.write("a.asc", code)
+    errors = shell.fail("bisheng -c a.asc --npu-arch=dav-3510").stderr
+    assert re.search(r"a.asc:2:\d+: error: CreateMask can be called only in a vector f", errors)
+    assert re.search(r"a.asc:4:\d+: error: 'answer' is a vector function, so it cannot", errors)

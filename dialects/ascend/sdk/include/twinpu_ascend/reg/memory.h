@@ -2,7 +2,6 @@
 
 // Moves between registers and the UB.
 
-#include "twinpu/isa/probe.h"
 #include "twinpu_ascend/reg/registers.h"
 
 namespace twinpu::ascend {
@@ -10,7 +9,7 @@ namespace twinpu::ascend {
 // A load may pass the end of its buffer: programs load whole registers and mask the rest away.
 template <class V, uint64_t kAlignment>
 TWINPU_INLINE V load_from_ub(const void* address) {
-  require<kIs3510>();
+  require_reg<uint8_t>();
   return load<V>(checked<Space::kVector, kAlignment, InlineAccess::kMayOverrun>(address));
 }
 
@@ -119,7 +118,7 @@ TWINPU_INLINE void StoreAlign(T*& dstAddr, U& srcReg, int32_t postUpdateStride, 
 template <class T, MaskDist dist = MaskDist::DIST_NORM>
 TWINPU_INLINE void StoreAlign(T* dstAddr, MaskReg& mask) {
   using namespace twinpu::ascend;
-  require<kIs3510>();
+  require_reg<uint8_t>();
   store(checked<Space::kVector, kBlock>(dstAddr), __builtin_convertvector(mask.bytes, MaskBits));
 }
 
@@ -132,7 +131,7 @@ TWINPU_INLINE void StoreAlign(T*& dstAddr, MaskReg& mask, int32_t offset) {
 // Inline loads and stores already take effect in order.
 template <MemType src, MemType dst>
 TWINPU_INLINE void LocalMemBar() {
-  twinpu::ascend::require<twinpu::ascend::kIs3510>();
+  twinpu::ascend::require_reg<uint8_t>();
 }
 
 }  // namespace AscendC::Reg

@@ -3,7 +3,11 @@
 // The registers of the Reg API, and the vector functions that use them. A register is too small
 // for a call to the machine each time, so all of this is inline code over Clang's vector types.
 
+#include "twinpu/isa/probe.h"
 #include "twinpu_ascend/core.h"
+
+#undef __simd_vf__
+#define __simd_vf__ TWINPU_TASK
 
 namespace twinpu::ascend {
 
@@ -25,6 +29,7 @@ TWINPU_INLINE V fresh() {
 template <class T, TypeSet kLegal = kAllTypes>
 TWINPU_INLINE void require_reg() {
   require<T, 0, kLegal>();
+  if constexpr (kIs3510) twinpu_require_task();
 }
 
 }  // namespace twinpu::ascend

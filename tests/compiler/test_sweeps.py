@@ -1,0 +1,100 @@
+"""Checks that are hoisted out of loops announce exactly what the loops then do."""
+
+import re
+
+HELPERS = """struct Shape { int* data; int rows, columns; };
+__attribute__((noinline)) void fill(const Shape& shape) {
+  for (int i = 0; i < shape.rows * shape.columns; ++i) shape.data[i] = i;
+}"""
+
+WHOLLY_SWEPT = [
+    "for (int i = 0; i < n; ++i) z[i] = 2 * x[i] + i;",
+    "for (int i = n; i >= 3; --i) z[i] = x[n - i];",
+    "for (int i = taskId; i < 8 * n; i += taskDim + 2) z[i] = i;",
+    "for (unsigned i = 5; i <= n * 4U; i += 3) z[i + 7U] = x[2 * i];",
+    "for (uint16_t i = 0; i < n; i += 2) z[i * 3] = i;",
+    "for (size_t i = n; i > 0; --i) z[i - 1] = i;",
+    "for (int* p = z; p != z + n; ++p) *p = n;",
+    "int i = 0; do z[i] = i; while (++i < n);",
+    """for (int i = 0; i < n / 10; ++i) for (int j = 0; j < n / 5; ++j) {
+      z[i * 20 + j] = 0;
+      for (int k = 0; k < n / 20; ++k) z[i * 20 + j] += x[i * 5 + k] * x[k * 20 + j] + 1;
+    }""",
+    "for (int i = 0; i < n; ++i) for (int j = 0; j < n - 100; ++j) z[i] = 1; ",
+    "for (int i = 0; i < n; ++i) { z[i] = 1; for (int j = 0; j < n - 100; ++j) z[512] = 1; }",
+    "for (int i = 0; i < 8; ++i) for (int j = i * n; j < i * n + n; ++j) z[j] = i;",
+    "for (int i = 0; i < 8; ++i) for (int j = i; j < n; ++j) z[i * n + j] = i;",
+    "for (int i = 0; i < 512; ++i) if (i > 6 && 2 * i < 7 * n) z[i] = x[i - 7];",
+    "for (int i = 0; i < 900; ++i) { if (i < n) z[i] = 1; else z[i] = x[i]; }",
+    "for (int i = 0; i < 900; ++i) { if (n == 7) z[i] = x[i]; else z[i + 1] = 2; }",
+    "for (int i = 0; i < n; ++i) z[i] = x[i] > 0 ? x[i] : -1;",
+    "for (int i = 0; i < n; ++i) { assert(i < 1000); z[i] = i; }",
+    "for (int i = 0; i < n; ++i) memcpy(z + 4 * i, x + 3 * i, 12);",
+    "int own[128]; for (int i = 0; i < n; ++i) z[i] = own[i] = i;",
+    "fill({z, n / 10, 20});",
+]
+PARTLY_SWEPT = [
+    "for (int i = 0; i < n; ++i) z[i] = x[x[i] + i % 3];",
+    "for (int i = 0; i < n; ++i) if (x[i] + i % 2) z[i] = 1;",
+]
+NOT_SWEPT = [
+    "for (int i = 0; i < n / 50; ++i) z[i] = 1;",
+    "for (int i = 0; i < n; ++i) { z[i] = 1; __sync(); }",
+    "for (int i = 0; i < n; ++i) { if (x[i] + i > 50) break; z[i] = 1; }",
+    "for (int i = 0; i < n; ++i) z[(uint8_t)(i + 200)] = 1;",
+    "for (unsigned i = 0; i < n; ++i) z[(i + 0xFFFFFFF0U) % 1024] = 1;",
+    "for (uint8_t i = 250; i != n; ++i) z[i] = 1;",
+    "for (int i = 0; i < n; ++i) z[i] = ((volatile int*)x)[i];",
+    "Shape s{z, n}; fill(s); for (int i = 0; i < s.rows; ++i) { z[i] = 1; s.rows -= i % 2; }",
+]
+
+
+def ways_of(cases, body):
+    """How its accesses are announced, given that they are the same however that is."""
+    actual, announced = cases.accesses(body, REFUSE="1"), cases.accesses(body)
+
+    def touched(accesses, writes):
+        return {(a.line, a.address, a.bytes) for a in accesses if ("writes" in a.traits) == writes}
+
+    assert touched(announced, True) == touched(actual, True), body
+    assert touched(announced, False) <= touched(actual, False), body
+    assert touched(actual, False) <= touched(announced, False) | touched(announced, True), body
+    checked = re.sub(r"spy .*\n", "", cases.run(body).stdout)
+    assert checked == cases.run(body, TWINPU_CHECK="off").stdout, body
+    return {access.how for access in announced}
+
+
+def test_scalar_loops(build):
+    empty = WHOLLY_SWEPT[9]
+    bodies = WHOLLY_SWEPT + PARTLY_SWEPT + NOT_SWEPT
+    cases = build("bang", bodies, "-include string.h", HELPERS, spy=True)
+    for body in WHOLLY_SWEPT:
+        assert ways_of(cases, body) == (set() if body == empty else {"swept"}), body
+    for body in PARTLY_SWEPT:
+        assert ways_of(cases, body) == {"swept", "probed"}, body
+    for body in NOT_SWEPT:
+        assert ways_of(cases, body) == {"probed"}, body
+
+
+def test_tensors_and_registers(build):
+    helpers = """struct Operator {
+      TPipe pipe; TBuf<> buffer; GlobalTensor<int> out; uint32_t count;
+      void Process() {
+        LocalTensor<int> tile = buffer.Get<int>();
+        for (uint32_t i = 0; i < count; ++i) tile(i) = i;
+        for (uint32_t i = 0; i < count; ++i) out.SetValue(count + i, tile.GetValue(i));
+      }
+    };
+    __simd_vf__ void fill(__ubuf__ int* to, uint16_t steps) {
+      Reg::RegTensor<int> r;
+      Reg::MaskReg all = Reg::CreateMask<int>();
+      for (uint16_t i = 0; i < steps; ++i) Reg::StoreAlign(to + i * 64, r, all);
+    }"""
+    bodies = [
+        """Operator op; op.count = n; op.out.SetGlobalBuffer(z);
+        op.pipe.InitBuffer(op.buffer, 512); op.Process();""",
+        "__ubuf__ int tile[6400]; asc_vf_call<fill>(tile, n);",
+    ]
+    cases = build("ascend", bodies, helpers=helpers, spy=True)
+    for body in bodies:
+        assert ways_of(cases, body) == {"swept"}, body
