@@ -26,6 +26,8 @@ bool is_private(const llvm::Value* pointer, llvm::SmallPtrSetImpl<const llvm::Va
   return llvm::all_of(objects_of(pointer), [&](const llvm::Value* object) {
     if (const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(object))
       return global->isConstant();
+    if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(object))  // one of the core's tables
+      return is_call_of(llvm::getUnderlyingObject(load->getPointerOperand()), {"twinpu_core"});
     const auto* argument = llvm::dyn_cast<llvm::Argument>(object);
     if (argument == nullptr)
       return llvm::isa<llvm::AllocaInst>(object) || is_call_of(object, {"twinpu_core"});

@@ -99,12 +99,11 @@ class Prologue {
     return load_fixed(builder_.CreateConstInBoundsGEP1_64(builder_.getPtrTy(), table_, slot));
   }
 
-  // A pointer that is set before the core starts, and so needs no check.
+  // A pointer that is set before the core starts.
   llvm::Value* load_fixed(llvm::Value* address) {
     llvm::LoadInst* load = builder_.CreateLoad(builder_.getPtrTy(), address);
     load->setMetadata(llvm::LLVMContext::MD_invariant_load,
                       llvm::MDNode::get(load->getContext(), {}));
-    load->setNoSanitizeMetadata();
     return load;
   }
 

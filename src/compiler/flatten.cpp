@@ -1,6 +1,7 @@
 // Only inlining, SROA and EarlyCSE run here: they neither move an access nor lose its line, and
 // they leave loops unrotated.
 
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
 #include <llvm/Transforms/Scalar/SROA.h>
@@ -110,6 +111,12 @@ class Flattener {
     const llvm::SROAPass split(llvm::SROAOptions::PreserveCFG);
     if (!unit_.options.optimise) return run(split, keep_variables_visible(function));
     run(split, {});
+    // EarlyCSE stops at casts between vectors, which hide that a mask is full.
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      if (llvm::Constant* known =
+              llvm::ConstantFoldInstruction(&instruction, function.getDataLayout()))
+        instruction.replaceAllUsesWith(known);
+    }
     run(llvm::EarlyCSEPass(), anchor_loads(function));
   }
 

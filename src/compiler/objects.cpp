@@ -102,21 +102,25 @@ llvm::Constant* describe(Unit& unit, const Object& object) {
 // The data whose address the user's code holds, other than to hand it straight to a call such as
 // printf or memcpy. Strings and vtables can be among it.
 llvm::SetVector<llvm::GlobalValue*> addressed_data(Unit& unit) {
-  std::vector<llvm::GlobalValue*> roots;
+  llvm::SetVector<llvm::GlobalValue*> addressed;
   for (llvm::Function& function : unit.module) {
     if (unit.is_builtin(function)) continue;
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
       const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
       const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
-      if (callee != nullptr && callee->isDeclaration()) continue;
+      const bool hands_on = callee != nullptr && callee->isDeclaration();
       for (llvm::Value* operand : instruction.operand_values()) {
         if (!operand->getType()->isPointerTy()) continue;
         auto* data = llvm::dyn_cast<llvm::GlobalVariable>(llvm::getUnderlyingObject(operand));
-        if (data != nullptr && data->hasName()) roots.push_back(data);  // sites have none
+        if (data == nullptr || !data->hasName()) continue;  // sites have none
+        for (llvm::GlobalValue* reached :
+             reachable_from(data, llvm::IsaPred<llvm::GlobalVariable>)) {
+          if (reached != data || !hands_on) addressed.insert(reached);
+        }
       }
     }
   }
-  return reachable_from(roots, llvm::IsaPred<llvm::GlobalVariable>);
+  return addressed;
 }
 
 // Instructions and scalar code may also read the constant tables that a kernel reaches.

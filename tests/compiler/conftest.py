@@ -72,16 +72,16 @@ TRAITS = ["writes", "tracked", "polls", "overruns", "atomic"]
 
 Access = namedtuple("Access", "how line traits address bytes callee")
 
-# Kernels get `z` and `x`, 1024 zeros each, as many unset integers in `u`, and n = 100.
+# Kernels get `z` and `x`, 1024 zeros each, and n = 100.
 BANG = {
     "file": "a.mlu",
     "compiler": "cncc",
     "head": "#include <bang.h>",
     "kernel": "__mlu_global__",
-    "host": """int* make(bool set) {
+    "host": """int* make() {
       void* memory;
       cnrtMalloc(&memory, 4096);
-      if (set) cnrtMemset(memory, 0, 4096);
+      cnrtMemset(memory, 0, 4096);
       return (int*)memory;
     }
     #define LAUNCH(k, ...) k<<<{1, 1, 1}, cnrtFuncTypeBlock, nullptr>>>(__VA_ARGS__)
@@ -94,11 +94,11 @@ ASCEND = {
     "head": '#include "kernel_operator.h"\nusing namespace AscendC;',
     "kernel": "__global__ __vector__",
     "host": """#include "acl/acl.h"
-    int* make(bool set) {
+    int* make() {
       void* memory;
       aclrtSetDevice(0);
       aclrtMalloc(&memory, 4096, ACL_MEM_MALLOC_HUGE_FIRST);
-      if (set) aclrtMemset(memory, 4096, 0, 4096);
+      aclrtMemset(memory, 4096, 0, 4096);
       return (int*)memory;
     }
     #define LAUNCH(k, ...) k<<<1, nullptr, nullptr>>>(__VA_ARGS__)
@@ -109,9 +109,9 @@ MAIN = """
 #include <stdio.h>
 #include <stdlib.h>
 int main(int, char** argv) {
-  void (*kernels[])(int*, int*, int*, int) = {KERNELS};
-  int *z = make(true), *x = make(true), *u = make(false), host[1024];
-  LAUNCH(kernels[atoi(argv[1])], z, x, u, 100);
+  void (*kernels[])(int*, int*, int) = {KERNELS};
+  int *z = make(), *x = make(), host[1024];
+  LAUNCH(kernels[atoi(argv[1])], z, x, 100);
   if (SYNC != 0) return 0;
   FETCH(host, z);
   for (int value : host) printf("%d ", value);
@@ -134,7 +134,7 @@ class Cases:
         top = f"{dialect['head']}\n{helpers}\n"
         self.first_line = top.count("\n") + 1
         kernels = "".join(
-            f"{dialect['kernel']} void k{index}(int* z, int* x, int* u, int n) "
+            f"{dialect['kernel']} void k{index}(int* z, int* x, int n) "
             f"{{ {start} {' '.join(body.split())} }}\n"
             for index, body in enumerate(self.bodies)
         )

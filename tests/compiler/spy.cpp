@@ -31,6 +31,12 @@ uint64_t twinpu_access(const InlineAccess* access, const void* /*base*/, const v
   return 0;
 }
 
+void twinpu_access_lanes(const InlineAccess* access, const InlineAccess* /*any_lane*/,
+                         const void* base, const void* address, uint64_t bytes, uint64_t unset,
+                         const uint64_t* /*active*/, uint64_t /*lanes*/) {
+  twinpu_access(access, base, address, bytes, unset);
+}
+
 bool twinpu_sweep(const Sweep* sweeps, uint64_t count) {
   if (std::getenv("REFUSE") != nullptr) return false;
   for (uint64_t i = 0; i < count; ++i)

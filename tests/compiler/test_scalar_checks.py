@@ -133,7 +133,7 @@ def test_bounds_of_tensors_and_masked_stores(build, flags):
         "t(64) = 1;": r"operator\(\) writes bytes \[256, 260\) .* has 256 bytes",
         "for (int i = 0; i < n; ++i) t.SetValue(i, i);": r"SetValue writes bytes \[256, 260\)",
         "z[0] = t[n].GetValue(0);": r"GetValue reads bytes \[400, 404\)",
-        "z[0] = g.GetValue(1024);": r"GetValue reads bytes \[4096, 4100\)",
+        "z[0] = g.GetValue(2000);": r"GetValue reads bytes \[8000, 8004\)",
         put(8, "VL16"): r"StoreAlign writes bytes \[0, 64\) of 'array'",
         put(60, "M4"): r"StoreAlign writes bytes \[240, 244\) of 'array'",
     }

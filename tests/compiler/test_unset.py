@@ -15,19 +15,18 @@ DECIDES = {
     "int most = u[0] > 0 ? 1 : n; if (most > 5) z[0] = 1;": "branches on",
     "for (int i = 0; i < (u[0] & 3); ++i) z[i] = 1;": "branches on",
     "if (sqrtf(u[0]) > 0) printf(\"\");": "branches on",
-    "tile[0] = u[0] + 1; __sync(); if (tile[0]) z[0] = 1;": "branches on",
     "z[0] = x[u[0] & 7];": "takes an address from",
     "__memcpy(z, x, 4 + (u[0] & 4), GDRAM2GDRAM);": "__memcpy takes an argument from",
     "__memcpy(z, x + (u[0] & 4), 4, GDRAM2GDRAM);": "__memcpy takes an argument from",
 }
-REACHES_THE_HOST = [
-    "z[0] = u[0] * 2 + 1;",
-    "z[0] = u[0] > 0 ? n : 0;",
-    "z[0] = std::max(u[0], n);",
-    "for (int i = 0; i < n; ++i) z[i] = x[i] + u[i];",
-    "int scale = u[0]; for (int i = 0; i < n; ++i) z[i] = x[i] * scale;",
-    "for (int i = 0; i < n; ++i) z[i] = u[x[i]];",
-    "memcpy(z, u, n);",
+STORES = [
+    "tile[0] = u[0] * 2 + 1;",
+    "tile[0] = u[0] > 0 ? n : 0;",
+    "tile[0] = std::max(u[0], n);",
+    "for (int i = 0; i < n; ++i) tile[i] = x[i] + u[i];",
+    "int scale = u[0]; for (int i = 0; i < n; ++i) tile[i] = x[i] * scale;",
+    "for (int i = 0; i < n; ++i) tile[i] = u[x[i]];",
+    "memcpy(tile, u, n);",
 ]
 SILENT = [
     "for (int i = 0; i < n; ++i) tile[i] = u[i] > 0 ? u[i] : 0;",
@@ -42,21 +41,14 @@ SILENT = [
 ]
 
 
-def reaches_the_host(cases, body):
-    errors = cases.run(body).stderr
-    return "[uninitialized]" in errors and "branches" not in errors and "error" not in errors
-
-
 @LEVELS
 def test_scalar_code(build, flags):
-    bodies = [*DECIDES, *REACHES_THE_HOST, *SILENT]
-    cases = build("bang", bodies, flags, HELPERS, "__nram__ int tile[128];")
-    for body, words in DECIDES.items():
+    wanted = DECIDES | {f"{body} __sync(); if (tile[0]) z[0] = 1;": "branches" for body in STORES}
+    cases = build("bang", [*wanted, *SILENT], flags, HELPERS, "__nram__ int tile[128], u[128];")
+    for body, words in wanted.items():
         ((line, text, kind),) = cases.findings(body)
         assert (line, kind) == (cases.line(body), "uninitialized"), body
         assert words in text, body
-    for body in REACHES_THE_HOST:
-        assert reaches_the_host(cases, body), body
     for body in SILENT:
         assert cases.findings(body) == [], body
 
@@ -70,14 +62,12 @@ REGISTERS = """template <class T> __simd_vf__ void add(T* to, T* from, uint32_t 
 }
 template <class T> void run(int* z, int set, int added, int kept) {
   LocalTensor<T> in(TPosition::VECCALC, 0, 128), out(TPosition::VECCALC, 1024, 128);
-  GlobalTensor<T> result;
-  result.SetGlobalBuffer((T*)z);
   for (int i = 0; i < 128; ++i) out(i) = 0;
   for (int i = 0; i < set; ++i) in(i) = i;
   PipeBarrier<PIPE_ALL>();
   asc_vf_call<add<T>>((T*)out.GetPhyAddr(), (T*)in.GetPhyAddr(), added, kept);
   PipeBarrier<PIPE_ALL>();
-  DataCopy(result, out, 128);
+  for (int i = 0; i < 128; ++i) if (out(i)) z[i] = 1;
 }"""
 
 
@@ -90,4 +80,4 @@ def test_lanes_that_a_mask_drops(build, flags):
     for body in silent:
         assert cases.findings(body) == [], body
     for body in loud:
-        assert reaches_the_host(cases, body), body
+        assert [kind for _, _, kind in cases.findings(body)] == ["uninitialized"], body
