@@ -44,15 +44,23 @@ class Algebra {
             part_of_lane(instruction, instruction.getOperand(2)),
             lanes_of(instruction) > kParts ? builder_.CreateAnd(mask(0), mask(1)) : mask(1),
             mask(0));
-      case llvm::Instruction::InsertValue:
-        return builder_.CreateAnd(mask(0), mask(1));
       case llvm::Instruction::And:
+        // Clang makes a select of vectors from these.
+        if (lanes_of(instruction) != 0) {
+          const auto passed = [&](unsigned index) {
+            return builder_.CreateAnd(
+                mask(index),
+                parts_where(builder_.CreateIsNotNull(instruction.getOperand(1 - index))));
+          };
+          return builder_.CreateOr({builder_.CreateAnd(mask(0), mask(1)), passed(0), passed(1)});
+        }
+        if (llvm::isa<llvm::Constant>(instruction.getOperand(1))) return mask(0);
+        [[fallthrough]];
       case llvm::Instruction::Or:
-        // These also put fields together, or set some bits and leave the others as they are.
-        if (llvm::isa<llvm::Constant>(instruction.getOperand(1)) &&
-            instruction.getOpcode() == llvm::Instruction::And)
-          return mask(0);
-        return builder_.CreateAnd(mask(0), mask(1));
+      case llvm::Instruction::InsertValue:
+        // These put fields together, of which some may be set.
+        if (lanes_of(instruction) == 0) return builder_.CreateAnd(mask(0), mask(1));
+        break;
       default:
         break;
     }

@@ -71,7 +71,7 @@ class Tracker {
     for (std::size_t next = 0; next < doubtful_.size(); ++next) {
       for (llvm::User* user : doubtful_[next]->users()) {
         auto* instruction = llvm::cast<llvm::Instruction>(user);
-        if (carries_mask(*instruction)) doubtful_.insert(instruction);
+        if (carries_mask(*instruction) || loads_choice(*instruction)) doubtful_.insert(instruction);
         if (condition_of(*instruction) == nullptr) continue;
         if (llvm::BasicBlock* join = end_of_choice(instruction->getParent())) {
           choices_[instruction] = join;
@@ -100,6 +100,15 @@ class Tracker {
     return join;
   }
 
+  // As from the reference that std::max returns: a choice of values, rather than of an address.
+  [[nodiscard]] bool loads_choice(const llvm::Instruction& instruction) const {
+    const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+    if (load == nullptr) return false;
+    const auto* phi = llvm::dyn_cast<llvm::PHINode>(load->getPointerOperand());
+    return phi != nullptr ? !loops_.isLoopHeader(phi->getParent())
+                          : llvm::isa<llvm::SelectInst>(load->getPointerOperand());
+  }
+
   [[nodiscard]] bool acts(const llvm::Instruction& instruction) const {
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     return call != nullptr &&
@@ -116,9 +125,13 @@ class Tracker {
       return llvm::IRBuilder<>(&instruction)
           .CreatePHI(checks_.unit.number(0)->getType(), phi->getNumIncomingValues());
     }
-    if (llvm::CallInst* read = checks_.reads.lookup(&instruction))
-      return mask_of_loaded(instruction, read);
-    return mask_of_result(instruction, [&](const llvm::Value* value) { return mask_of(value); });
+    llvm::CallInst* read = checks_.reads.lookup(&instruction);
+    if (read == nullptr)
+      return mask_of_result(instruction, [&](const llvm::Value* value) { return mask_of(value); });
+    llvm::Value* loaded = mask_of_loaded(instruction, read);
+    if (!loads_choice(instruction)) return loaded;
+    chosen_.insert(read);
+    return llvm::IRBuilder<>(&instruction).CreateOr(loaded, mask_of(instruction.getOperand(0)));
   }
 
   // What a choice picks is unset if any of its conditions was.
@@ -151,6 +164,7 @@ class Tracker {
       write->setArgOperand(Operands::kUnset, mask);
     }
     if (const Check* check = checks_.of(&instruction)) {
+      if (chosen_.contains(&instruction)) return;
       Check decision{.callee = check->callee, .decision = isa::Decision::kAddress};
       decide(instruction, decision, instruction.getOperand(Operands::kAddress));
       decision.decision = isa::Decision::kArgument;
@@ -184,6 +198,7 @@ class Tracker {
   const llvm::PostDominatorTree& post_dominators_;
   llvm::SetVector<llvm::Instruction*> doubtful_;
   llvm::DenseMap<const llvm::Instruction*, llvm::BasicBlock*> choices_;  // branches, to their ends
+  llvm::DenseSet<const llvm::Instruction*> chosen_;  // probes of loads from choices
   llvm::DenseMap<const llvm::Value*, llvm::Value*> masks_;
 };
 

@@ -22,11 +22,18 @@ int main(int, char** argv) {
 def test_a_crash_names_the_kernel_and_the_task(shell):
     shell.write("crash.mlu", SOURCE)
     shell.succeed("cncc crash.mlu -O2 -o crash")
-    reasons = ["uses address 0x10", "divides an integer by zero", "overflows its stack", "a trap"]
-    for kind, reason in enumerate(reasons):
-        result = shell.fail(f"./crash {kind}")
+    after = "scalar code after crash.mlu:5:3 "
+    cases = [
+        (0, "on", "crash.mlu:7:31: ", "null pointer"),
+        (0, "off", after, "uses address 0x10"),
+        (1, "on", "crash.mlu:8:44: ", "divides an integer by zero"),
+        (2, "on", after, "overflows its stack"),
+        (3, "on", after, "a trap"),
+    ]
+    for kind, check, place, reason in cases:
+        result = shell.fail(f"./crash {kind}", TWINPU_CHECK=check)
         assert (result.returncode, result.stdout) == (1, "cnrtErrorQueue")
-        assert "scalar code after crash.mlu:5:3 " in result.stderr
+        assert place in result.stderr
         assert reason in result.stderr
         assert "(kernel kernel, task 2)" in result.stderr
 

@@ -14,7 +14,7 @@ DECIDES = {
     "int sum = 0; for (int i = 0; i < n; ++i) sum += u[i]; if (sum) z[0] = 1;": "branches on",
     "int most = u[0] > 0 ? 1 : n; if (most > 5) z[0] = 1;": "branches on",
     "for (int i = 0; i < (u[0] & 3); ++i) z[i] = 1;": "branches on",
-    "if (sqrtf(u[0]) > 0) printf(\"\");": "branches on",
+    'if (sqrtf(u[0]) > 0) printf("");': "branches on",
     "z[0] = x[u[0] & 7];": "takes an address from",
     "__memcpy(z, x, 4 + (u[0] & 4), GDRAM2GDRAM);": "__memcpy takes an argument from",
     "__memcpy(z, x + (u[0] & 4), 4, GDRAM2GDRAM);": "__memcpy takes an argument from",

@@ -70,7 +70,7 @@ def test_each_task_starts_from_the_initialisers(bang, flags):
       auto in_lambda = []() -> int& { static __nram__ int s = 8; return s; };
       int* all[] = {ones + 1, zeros + 1, static_zeros + 1, local + 1, local_zeros + 63, &kept<5>(),
                     Holder<int>::member, of_template<7>, &in_lambda()};
-      for (int i = 0; i < 9; ++i) out[i] += (*all[i])++;
+      for (int i = 0; i < 9; ++i) __bang_atomic_reduce_add(out + i, (*all[i])++);
     }"""
     assert bang.run(code, f"{flags} -DTASKS=100") == [200, 0, 0, 400, 0, 500, 600, 700, 800]
 
