@@ -66,7 +66,7 @@ def test_only_code_with_accesses_is_copied(shell):
     code = """#include <algorithm>
     struct Tiler {
       int size, pieces[2];
-      __attribute__((noinline)) int next(int left) { return pieces[left & 1] = std::min(size, left); }
+      [[gnu::noinline]] int next(int left) { return pieces[left & 1] = std::min(size, left); }
     };
     __mlu_global__ void tiled(float* out, int n) {
       __nram__ float tile[64];

@@ -53,7 +53,8 @@ def test_scalar_code(build, flags):
         assert cases.findings(body) == [], body
 
 
-REGISTERS = """template <class T> __simd_vf__ void add(T* to, T* from, uint32_t added, uint32_t kept) {
+REGISTERS = """template <class T>
+__simd_vf__ void add(T* to, T* from, uint32_t added, uint32_t kept) {
   Reg::RegTensor<T> r;
   Reg::MaskReg computed = Reg::UpdateMask<T>(added), stored = Reg::UpdateMask<T>(kept);
   Reg::LoadAlign(r, from);
