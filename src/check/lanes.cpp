@@ -25,6 +25,10 @@ extern "C" void twinpu_access_lanes(const twinpu::isa::InlineAccess* access,
                                     const twinpu::isa::InlineAccess* any_lane, const void* base,
                                     const void* address, uint64_t bytes, uint64_t unset,
                                     const uint64_t* active, uint64_t lanes) {
+  if (find(active, 0, lanes, false) == lanes) {
+    twinpu_access(access, base, address, bytes, unset);
+    return;
+  }
   const uint64_t width = bytes / lanes;
   if (reinterpret_cast<uintptr_t>(address) % access->alignment != 0)
     twinpu_access(access, base, address, width, 0);

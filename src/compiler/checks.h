@@ -32,6 +32,7 @@ struct Check {
   std::uint64_t alignment = 1;
   std::string variable;
   isa::Decision decision{};
+  bool logs = true;  // a load need not, if a store to its bytes follows and can meet the same races
   std::uint64_t probe = 0;
   llvm::Constant* descriptor = nullptr;  // its isa::InlineAccess
   llvm::Constant* any_lane = nullptr;    // of a masked store; see twinpu_access_lanes

@@ -21,6 +21,20 @@ bool is_masked(const llvm::CallInst& placeholder) {
   return placeholder.getArgOperand(Operands::kLanes)->getType()->isVectorTy();
 }
 
+// As in `bins[k] += 1`.
+bool is_overwritten(Checks& checks, const llvm::CallInst& load) {
+  const auto* store = load.getNextNode();
+  while (store != nullptr && !checks.is_probe_of_store(*store)) {
+    if (llvm::isa<llvm::CallBase>(store) && checks.of(store) == nullptr) return false;
+    store = store->getNextNode();
+  }
+  return store != nullptr &&
+         checks.of(store)->traits == (checks.of(&load)->traits | isa::InlineAccess::kWrites) &&
+         llvm::all_of(
+             std::array{Operands::kAddress, Operands::kBytes, Operands::kLanes},
+             [&](unsigned index) { return store->getOperand(index) == load.getOperand(index); });
+}
+
 class Expansion {
  public:
   Expansion(Unit& unit, const Check& check, llvm::CallInst& placeholder, llvm::Value* probes)
@@ -94,10 +108,14 @@ class Expansion {
     std::vector<llvm::Value*> misses{
         builder_.CreateICmpUGE(builder_.CreateSub(address, word(offsetof(isa::Probe, begin))),
                                word(offsetof(isa::Probe, starts))),
-        builder_.CreateICmpEQ(integer(next), word(offsetof(isa::Probe, end))),
-        builder_.CreateICmpNE(bytes_, word(offsetof(isa::Probe, bytes))),
+
         builder_.CreateIsNotNull(unset_),
         builder_.CreateIsNotNull(builder_.CreateAnd(address, check_.alignment - 1))};
+    if (check_.logs)
+      misses.push_back(builder_.CreateICmpEQ(integer(next), word(offsetof(isa::Probe, end))));
+    // A probe opens only for a size that its access has had.
+    if (!llvm::isa<llvm::Constant>(bytes_))
+      misses.push_back(builder_.CreateICmpNE(bytes_, word(offsetof(isa::Probe, bytes))));
     llvm::Value* active = nullptr;
     if (is_masked(placeholder_)) {
       llvm::Value* lanes = placeholder_.getArgOperand(Operands::kLanes);
@@ -111,8 +129,10 @@ class Expansion {
     llvm::SplitBlockAndInsertIfThenElse(builder_.CreateOr(misses), &placeholder_, &slow, &fast,
                                         unlikely(builder_.getContext()));
     builder_.SetInsertPoint(fast);
-    builder_.CreateStore(address, next);
-    builder_.CreateStore(at(next, sizeof(std::uintptr_t)), cursor);
+    if (check_.logs) {
+      builder_.CreateStore(address, next);
+      builder_.CreateStore(at(next, sizeof(std::uintptr_t)), cursor);
+    }
     builder_.SetInsertPoint(slow);
     if (active != nullptr) return access_lanes(active);
     llvm::Value* loaded = access();
@@ -175,6 +195,7 @@ std::uint64_t describe_probes(Checks& checks, llvm::Function& function, std::uin
     Check& check = *checks.of(placeholder);
     if (check.kind != Check::Kind::kProbe) continue;
     check.probe = first++;
+    check.logs = check.writes() || !is_overwritten(checks, *placeholder);
     check.descriptor = describe(checks.unit, check, check.probe, check.alignment);
     if (is_masked(*placeholder)) check.any_lane = describe(checks.unit, check, first++, 1);
   }

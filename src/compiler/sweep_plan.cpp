@@ -20,10 +20,25 @@ class Planner {
         loops_(analyses.getResult<llvm::LoopAnalysis>(function)),
         dominators_(analyses.getResult<llvm::DominatorTreeAnalysis>(function)),
         evolution_(analyses.getResult<llvm::ScalarEvolutionAnalysis>(function)),
-        invariants_(checks, nest, evolution_),
-        saved_(evolution_.getZero(checks.unit.number(0)->getType())) {}
+        invariants_(checks, nest, evolution_) {}
 
   std::optional<SweepPlan> run() {
+    visit_checks();
+    // The first checks were planned without the window that later ones need.
+    if (plan_.window) visit_checks();
+    const std::int64_t cost = kTestsCost + (kSweepCost * std::ssize(plan_.sweeps));
+    plan_.demands.insert(
+        evolution_.getMinusSCEV(saved_, evolution_.getConstant(saved_->getType(), cost)));
+    if (llvm::any_of(plan_.demands, [&](Term term) { return evolution_.isKnownNegative(term); }))
+      return std::nullopt;
+    plan_.demands.remove_if([&](Term term) { return evolution_.isKnownNonNegative(term); });
+    return std::move(plan_);
+  }
+
+ private:
+  void visit_checks() {
+    plan_ = {plan_.window};
+    saved_ = evolution_.getZero(checks_.unit.number(0)->getType());
     llvm::LoopBlocksRPO blocks(const_cast<llvm::Loop*>(&nest_));
     blocks.perform(&loops_);
     for (llvm::BasicBlock* block : blocks) {
@@ -38,16 +53,8 @@ class Planner {
         }
       }
     }
-    const std::int64_t cost = kTestsCost + (kSweepCost * std::ssize(plan_.sweeps));
-    plan_.demands.insert(
-        evolution_.getMinusSCEV(saved_, evolution_.getConstant(saved_->getType(), cost)));
-    if (llvm::any_of(plan_.demands, [&](Term term) { return evolution_.isKnownNegative(term); }))
-      return std::nullopt;
-    plan_.demands.remove_if([&](Term term) { return evolution_.isKnownNonNegative(term); });
-    return std::move(plan_);
   }
 
- private:
   // What was just written or read needs no second look. Nor could a sweep say that it is set.
   bool is_repeated_load(llvm::CallInst& load, const Check& check) {
     return !check.writes() && llvm::any_of(plan_.dropped, [&](llvm::CallInst* earlier) {
@@ -64,9 +71,9 @@ class Planner {
   bool hoist(llvm::CallInst& placeholder, const Check& check) {
     if (check.any_lane != nullptr) return false;
     Demands demands;
-    const std::optional<Turns> turns =
-        TurnFinder(nest_, loops_, dominators_, evolution_, invariants_, demands)
-            .of(*placeholder.getParent());
+    TurnFinder finder(nest_, loops_, dominators_, evolution_, invariants_, demands);
+    finder.window = plan_.window;
+    const std::optional<Turns> turns = finder.of(*placeholder.getParent());
     if (!turns) return false;
     Linearizer linear(nest_, evolution_, invariants_);
     const auto form = [&](Operands::Index index) {
@@ -93,6 +100,7 @@ class Planner {
           linear.least(linear.subtract(linear.subtract(*end, *bytes), *address), *turns));
     }
     plan_.demands.set_union(demands);
+    plan_.window = finder.window;
     Term times = linear.number(1);
     for (const auto& [loop, interval] : *turns)
       times = evolution_.getMulExpr(times, linear.count(interval));
@@ -123,7 +131,7 @@ class Planner {
   const llvm::DominatorTree& dominators_;
   llvm::ScalarEvolution& evolution_;
   Invariants invariants_;
-  Term saved_;  // checks that the plan spares
+  Term saved_ = nullptr;  // checks that the plan spares
   SweepPlan plan_;
 };
 

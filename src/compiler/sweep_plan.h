@@ -12,6 +12,7 @@ struct SweepPlan {
     std::vector<Term> words;
   };
 
+  std::optional<Interval> window;  // the turns of the outermost loop that it covers, if not all
   std::vector<Sweep> sweeps;
   Demands demands;
   llvm::SetVector<llvm::CallInst*> dropped;
@@ -21,5 +22,9 @@ struct SweepPlan {
 // Nothing, if the nest is sure to be too short to gain.
 std::optional<SweepPlan> plan_sweeps(Checks& checks, const llvm::Loop& nest,
                                      llvm::FunctionAnalysisManager& analyses);
+
+// swept_copy.cpp: adds a copy of the nest that runs when the plan holds. Spoils the analyses.
+void add_swept_copy(Checks& checks, llvm::Loop& nest, const SweepPlan& plan,
+                    llvm::FunctionAnalysisManager& analyses);
 
 }  // namespace twinpu::compiler

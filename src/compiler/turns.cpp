@@ -63,7 +63,10 @@ bool TurnFinder::enter(const llvm::Loop& loop) {
   const Term passes =
       turns_until_negative(left->start, evolution_.getNegativeSCEV(left->strides.front().second));
   turns_[&loop] = {linear_.number(0), evolution_.getAddExpr(passes, linear_.number(1))};
-  return linear_.settle(turns_, demands_);
+  if (!linear_.settle(turns_, demands_)) return false;
+  if (&loop == &nest_ && window)
+    turns_[&loop] = {window->first, evolution_.getSMinExpr(turns_[&loop].end, window->end)};
+  return true;
 }
 
 // Keeps the turns in which `to` follows `from`, which dominates it.
@@ -73,8 +76,8 @@ bool TurnFinder::pass(const llvm::BasicBlock& from, const llvm::BasicBlock& to) 
   const auto* branch = llvm::dyn_cast<llvm::BranchInst>(from.getTerminator());
   if (branch == nullptr || branch->isUnconditional() || to.getSinglePredecessor() != &from)
     return false;
-  const std::optional<Linear> left = margin(*branch, branch->getSuccessor(0) == &to);
-  if (!left || left->strides.size() > 1 || !linear_.settle(turns_, demands_)) return false;
+  std::optional<Linear> left = margin(*branch, branch->getSuccessor(0) == &to);
+  if (!left || !linear_.settle(turns_, demands_)) return false;
 
   if (left->strides.empty()) {
     const Term holds = evolution_.getSMinExpr(turns_until_negative(left->start, linear_.number(1)),
@@ -82,16 +85,28 @@ bool TurnFinder::pass(const llvm::BasicBlock& from, const llvm::BasicBlock& to) 
     turns_[&loop].end = evolution_.getMulExpr(turns_[&loop].end, holds);
     return true;
   }
-  const auto [varying, stride] = left->strides.front();
-  Interval& turns = turns_[varying];
+  if (left->strides.size() == 1) {
+    narrow(turns_[left->strides.front().first], left->start, left->strides.front().second);
+    return true;
+  }
+  const Term stride = left->strides.lookup(&nest_);
+  if (stride == nullptr) return false;
+  left->strides.erase(&nest_);
+  if (!window) window = Interval{linear_.number(0), linear_.number(INT64_MAX)};
+  for (Interval* turns : {&*window, &turns_[&nest_]})
+    narrow(*turns, linear_.least(*left, turns_), stride);
+  return true;
+}
+
+// To where start + stride * turn is not negative.
+void TurnFinder::narrow(Interval& turns, Term start, Term stride) {
   if (looks_negative(stride)) {
     turns.end = evolution_.getSMinExpr(
-        turns.end, turns_until_negative(left->start, evolution_.getNegativeSCEV(stride)));
+        turns.end, turns_until_negative(start, evolution_.getNegativeSCEV(stride)));
   } else {
     turns.first = evolution_.getSMaxExpr(
-        turns.first, turns_until_negative(evolution_.getNotSCEV(left->start), stride));
+        turns.first, turns_until_negative(evolution_.getNotSCEV(start), stride));
   }
-  return true;
 }
 
 // A form that is negative exactly where the branch has the other outcome.

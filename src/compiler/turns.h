@@ -24,10 +24,15 @@ class TurnFinder {
 
   std::optional<Turns> of(const llvm::BasicBlock& block);
 
+  // The turns of the outermost loop to consider, if not all. A test that varies with it and with
+  // inner loops, as at an image's border, narrows this to where the test always passes.
+  std::optional<Interval> window;
+
  private:
   bool enter(const llvm::Loop& loop);
   bool pass(const llvm::BasicBlock& from, const llvm::BasicBlock& to);
   std::optional<Linear> margin(const llvm::BranchInst& branch, bool outcome);
+  void narrow(Interval& turns, Term start, Term stride);
   Term turns_until_negative(Term start, Term decrement);
 
   const llvm::Loop& nest_;

@@ -65,7 +65,7 @@ uint64_t twinpu_access(const twinpu::isa::InlineAccess* access, const void* base
 bool twinpu_sweep(const twinpu::isa::Sweep* sweeps, uint64_t count);
 // A value that is not wholly set decides something.
 void twinpu_decide(const twinpu::isa::Site* site, twinpu::isa::Decision decision);
-// twinpu_access for each run of active lanes, where some are not. Bit i of `active` is lane i.
+// twinpu_access for each run of active lanes. Bit i of `active` is lane i.
 // `any_lane` is `access` with no alignment, and with a probe of its own.
 void twinpu_access_lanes(const twinpu::isa::InlineAccess* access,
                          const twinpu::isa::InlineAccess* any_lane, const void* base,

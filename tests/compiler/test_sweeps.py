@@ -34,6 +34,17 @@ WHOLLY_SWEPT = [
     "fill({z, n / 10, 20});",
 ]
 PARTLY_SWEPT = [
+    """for (int i = 0; i < n; ++i) {
+      int sum = 0;
+      for (int j = -2; j <= 2; ++j) if (i + j >= 0 && i + j < n) sum += x[i + j] + j;
+      z[i] = sum;
+    }""",
+    "for (int i = 0; i < 16; ++i) for (int j = 0; j < 8; ++j) if (i * 8 + j < n) z[i * 8 + j] = j;",
+    """for (int r = 0; r < 9; ++r) for (int c = 0; c < n; ++c) for (int i = -1; i < 2; ++i)
+      for (int j = -1; j < 2; ++j) {
+        if (r + i < 0 || r + i >= 9 || c + j < 0 || c + j >= n) continue;
+        z[r * n + c] += x[(r + i) * n + c + j] + 1;
+      }""",
     "for (int i = 0; i < n; ++i) z[i] = x[x[i] + i % 3];",
     "for (int i = 0; i < n; ++i) if (x[i] + i % 2) z[i] = 1;",
 ]
