@@ -1,15 +1,12 @@
 #include <gmock/gmock.h>
 
 #include <atomic>
-#include <functional>
 #include <mutex>
 #include <random>
 #include <set>
 #include <thread>
 
-#include "twinpu/backend/cpu/cpu_executor.h"
-#include "twinpu/check/checker.h"
-#include "twinpu/machine/core.h"
+#include "machine_fixture.h"
 
 namespace twinpu::machine {
 namespace {
@@ -22,56 +19,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-constexpr isa::Site kSite{"k.cpp", "call", 7, 3};
-
-class Places final : public Naming {
- public:
-  void set_ids(Place /*place*/, std::span<std::int64_t, isa::kIdCount> /*ids*/) const override {}
-  [[nodiscard]] std::string name(Place place) const override {
-    return "gang " + std::to_string(place.gang);
-  }
-  [[nodiscard]] std::string pipe_sync(Pipe /*earlier*/, Pipe /*later*/) const override {
-    return "a flag";
-  }
-  [[nodiscard]] std::string core_sync(Place /*first*/, Place /*second*/) const override {
-    return "a barrier";
-  }
-};
-
-// Runs lambdas as kernels, on as many threads as the test's parameter says.
-class Machine : public testing::TestWithParam<unsigned> {
- protected:
-  using Body = std::function<void(Place)>;
-
-  Outcome launch(Grid grid, const Body& body, Observer* extra = nullptr) {
-    const auto entry = [](const void* function) {
-      twinpu_core()->site = &kSite;
-      (*static_cast<const Body*>(function))(Core::current()->place());
-    };
-    const isa::Kernel kernel{
-        "k", "mtp_592", entry, 0, objects_.data(), objects_.size(), objects_.size(), 16, entry, 0};
-    check::Checker checker;
-    std::vector<Observer*> observers = {&checker};
-    if (extra != nullptr) observers.push_back(extra);
-    return run({chip::find("mtp_592"), kernel, &body, grid, places_, memory_, executor_, observers,
-                GetParam()});
-  }
-
-  static int* tile() { return static_cast<int*>(twinpu_core()->objects[0]); }
-  static int* shared() { return static_cast<int*>(twinpu_core()->objects[1]); }
-
-  static isa::Map fill(void* to, int value, std::uint64_t count, Space space = Space::kVector) {
-    return {isa::kOpId<isa::op::Move>, isa::Type::kInt32, false, {count}, {{to, space}},
-            {isa::immediate(value)}};
-  }
-
-  std::vector<isa::Object> objects_ = {
-      {"tile", &kSite, static_cast<std::uint64_t>(Space::kVector), 0, 64, 4, nullptr},
-      {"shared", &kSite, static_cast<std::uint64_t>(Space::kShared), 1, 64, 4, nullptr}};
-  DeviceMemory memory_{kGiB};
-  Places places_;
-  backend::CpuExecutor executor_;
-};
+class Machine : public MachineFixture {};
 
 INSTANTIATE_TEST_SUITE_P(Threads, Machine, testing::Values(1, 2, 3, 16));
 
