@@ -8,7 +8,11 @@
 #include <string>
 #include <vector>
 
-constexpr int kCount = 1 << 24;
+#ifndef COUNT
+#define COUNT (1 << 24)
+#endif
+
+constexpr int kCount = COUNT;
 
 enum class Operation : unsigned char { kAdd, kMul, kExp };
 
