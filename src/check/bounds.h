@@ -29,7 +29,7 @@ TWINPU_INLINE bool check_bounds(const isa::Access& access, const machine::Buffer
                                 const machine::Core& core, const isa::Site* site) {
   const isa::Region& region = access.region;
   if (buffer != nullptr && buffer->space == region.start.space && !buffer->freed &&
-      is_aligned(region.start) && region.inner.count == 1 && region.outer.count == 1) {
+      is_aligned(region.start) && is_one_run(region)) {
     const std::uint64_t offset = region.start.at() - buffer->begin;
     if (offset <= buffer->bytes && region.bytes <= buffer->bytes - offset) return true;
   }

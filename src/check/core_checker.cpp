@@ -1,6 +1,7 @@
 #include "twinpu/check/core_checker.h"
 
 #include "twinpu/check/bounds.h"
+#include "twinpu/check/ranges.h"
 #include "twinpu/check/wording.h"
 
 namespace twinpu::check {
@@ -43,6 +44,7 @@ void CoreChecker::on_instruction(const machine::Event& event) {
 void CoreChecker::on_data(const machine::Event& event) {
   const auto* const atomic = event.instruction.as<isa::Atomic>();
   const auto* const map = event.instruction.as<isa::Map>();
+  const auto* const copy = event.instruction.as<isa::Copy>();
   bool reads_unset = map != nullptr && map->undefined;
   Use use{event.site, event.pipe, event.order, false};
   for (const isa::Access& access : event.accesses) {
@@ -52,6 +54,7 @@ void CoreChecker::on_data(const machine::Event& event) {
     if (!check_bounds(access, buffer, *core_, event.site)) return;
     const Target target = target_for(*buffer);
     use.writes = access.writes;
+    if (copy != nullptr && is_one_run(copy->to)) use.values = copy->from.start.address;
     use.atomic = atomic != nullptr && access.region.start.address == atomic->target.address;
     for_each_span(access.region, [&](const Span& span) __attribute__((always_inline)) {
       if (access.writes || !use.atomic) observe(use, span, target);
@@ -62,6 +65,7 @@ void CoreChecker::on_data(const machine::Event& event) {
     });
     ++use.operand;
   }
+  if (map != nullptr && map->range.is_set()) check_range(event);
   if (reads_unset && use.writes) mark_unset_results(event);
   if (atomic != nullptr)
     atomic_result_ = {address_of(atomic->old.address),

@@ -48,17 +48,24 @@ void PipeRaces::acquire(PipeSet pipes, const Clock& clock) {
   if ((pipes & only(Pipe::kScalar)) != 0) pipes = chip_->ordering.pipes;
   for_each_pipe(pipes, [&](Pipe pipe) {
     Clock& known = known_[index_of(pipe)];
-    for_each_pipe(unfinished_[index_of(pipe)], [&](Pipe other) {
+    for_each_pipe(unfinished(pipe), [&](Pipe other) {
       const std::size_t index = index_of(other);
       known[index] = std::max(known[index], clock[index]);
-      if (known[index] >= last_used_[index]) unfinished_[index_of(pipe)] &= ~only(other);
+      if (known[index] >= last_used_[index])
+        unfinished_ &= ~(std::uint64_t{only(other)} << (8 * index_of(pipe)));
     });
   });
 }
 
 void PipeRaces::fence(const isa::Fence& fence) {
   if ((busy_ & ~fence.awaited) == 0 && (fence.held & only(Pipe::kScalar)) != 0) return drain();
-  for_each_pipe(fence.awaited, [&](Pipe pipe) { acquire(fence.held, release(pipe)); });
+  Clock clock{};
+  for_each_pipe(fence.awaited, [&](Pipe pipe) {
+    const Clock& known = known_[index_of(pipe)];
+    std::ranges::transform(clock, known, clock.begin(), std::ranges::max);
+  });
+  for_each_pipe(fence.awaited, [&](Pipe pipe) { clock[index_of(pipe)] = now_[index_of(pipe)]++; });
+  acquire(fence.held, clock);
 }
 
 void PipeRaces::forget() {
@@ -68,29 +75,14 @@ void PipeRaces::forget() {
     }
     ++now_[index_of(pipe)];
   });
-  unfinished_.fill(0);
+  unfinished_ = 0;
 }
 
-void PipeRaces::List::cover_new(std::size_t index) {
-  if (index % kGroup == 0) groups[index / kGroup] = entries[index].span.extent();
-  if (index == 0) all = groups[0];
-  cover(index);
-}
-
-void PipeRaces::append(List& list, const Use& use, const Span& span,
-                       const machine::Buffer& buffer) {
-  if (list.entries.size() == 2 * kMost) {
-    list.entries.erase(list.entries.begin(), list.entries.begin() + kMost);
-    for (std::size_t index = 0; index < kMost; ++index) list.cover_new(index);
-  }
-  const std::size_t index = list.entries.size();
-  const std::uint64_t epoch = now_[index_of(use.pipe)];
-  list.entries.push_back({span, use.site, buffer.begin, epoch, use.order});
-  list.cover_new(index);
-  latest_[use.hash()] = index;
-  last_used_[index_of(use.pipe)] = epoch;
-  busy_ |= only(use.pipe);
-  for (PipeSet& pipes : unfinished_) pipes |= only(use.pipe);
+std::size_t PipeRaces::List::halve() {
+  entries.erase(entries.begin(), entries.begin() + kMost);
+  for (std::size_t index = 0; index < kMost; ++index)
+    cover_new(index, entries[index].span.extent());
+  return kMost;
 }
 
 // Newest first.

@@ -8,6 +8,7 @@
 // It misses a race with an access that over kMost unlike ones of the same pipe have followed.
 
 #include <array>
+#include <bit>
 #include <map>
 #include <vector>
 
@@ -29,21 +30,41 @@ class PipeRaces {
   }
 
   TWINPU_INLINE void check(const Use& use, const Span& span, const machine::Buffer& buffer) {
-    if (rivals(use) != 0) search(use, span, buffer);
+    for (unsigned left = rivals(use); left != 0; left &= left - 1) {
+      const auto pipe = static_cast<chip::Pipe>(std::countr_zero(left));
+      if (may_meet(use, span.extent(), pipe, list_for(pipe, buffer, true)) ||
+          (use.writes && may_meet(use, span.extent(), pipe, list_for(pipe, buffer, false))))
+        return search(use, span, buffer);
+    }
   }
   TWINPU_INLINE void record(const Use& use, const Span& span, const machine::Buffer& buffer) {
     if ((unwatched_ & chip::only(use.pipe)) != 0) return;
     List& list = list_for(use.pipe, buffer, use.writes);
+    const std::uint64_t epoch = now_[index_of(use.pipe)];
     if (const std::size_t index = latest_[use.hash()]; index < list.entries.size()) {
       Entry& entry = list.entries[index];
-      if (entry.site == use.site && entry.epoch == now_[index_of(use.pipe)] &&
-          entry.buffer == buffer.begin) {
+      if (entry.site == use.site && entry.epoch == epoch && entry.buffer == buffer.begin) {
         const Span::Merge merge = entry.span.merge(span);
-        if (merge == Span::Merge::kGrown) list.cover(index);
+        if (merge == Span::Merge::kGrown) list.cover(index, span.extent());
         if (merge != Span::Merge::kApart) return;
       }
     }
-    append(list, use, span, buffer);
+    // Filled in place, since copying what was just stored field by field stalls.
+    const std::size_t index = list.entries.size() < 2 * kMost ? list.entries.size() : list.halve();
+    Entry& entry = list.entries.emplace_back();
+    entry.span.begin = span.begin;
+    entry.site = use.site;
+    entry.span.bytes = span.bytes;
+    entry.buffer = buffer.begin;
+    entry.span.count = span.count;
+    entry.span.stride = span.stride;
+    entry.epoch = epoch;
+    entry.order = use.order;
+    list.cover_new(index, span.extent());
+    latest_[use.hash()] = index;
+    last_used_[index_of(use.pipe)] = epoch;
+    busy_ |= chip::only(use.pipe);
+    unfinished_ |= chip::only(use.pipe) * 0x0101010101010101U;
   }
   // Whether check() could find anything in the range.
   [[nodiscard]] bool is_contended(const Use& use, Range range, const machine::Buffer& buffer);
@@ -68,26 +89,47 @@ class PipeRaces {
     std::array<Range, 2 * kMost / kGroup> groups;
     Range all;
 
-    void cover(std::size_t index) {
-      groups[index / kGroup].cover(entries[index].span.extent());
-      all.cover(groups[index / kGroup]);
+    void cover(std::size_t index, Range range) {
+      groups[index / kGroup].cover(range);
+      all.cover(range);
     }
-    void cover_new(std::size_t index);
+    void cover_new(std::size_t index, Range range) {
+      if (index % kGroup == 0) groups[index / kGroup] = range;
+      if (index == 0) all = range;
+      cover(index, range);
+    }
+    // Forgets the older half, and returns how many are left.
+    std::size_t halve();
   };
 
   static std::size_t index_of(chip::Pipe pipe) { return static_cast<std::size_t>(pipe); }
   List& list_for(chip::Pipe pipe, const machine::Buffer& buffer, bool writes) {
     return lists_[index_of(pipe)][buffer.space == chip::Space::kGlobal ? 1 : 0][writes ? 1 : 0];
   }
+  [[nodiscard]] chip::PipeSet unfinished(chip::Pipe pipe) const {
+    return unfinished_ >> (8 * index_of(pipe));
+  }
   [[nodiscard]] chip::PipeSet rivals(const Use& use) const {
-    return unfinished_[index_of(use.pipe)] &
+    return unfinished(use.pipe) &
            watched_[use.order == isa::Order::kTracked ? 1 : 0][index_of(use.pipe)];
+  }
+
+  // Settles the usual case, of a few accesses in flight elsewhere.
+  [[nodiscard]] TWINPU_INLINE bool may_meet(const Use& use, Range range, chip::Pipe pipe,
+                                            const List& list) const {
+    if (!list.all.meets(range)) return false;
+    const std::uint64_t known = known_[index_of(use.pipe)][index_of(pipe)];
+    std::size_t looked_at = 0;
+    for (auto entry = list.entries.rbegin(); entry != list.entries.rend() && entry->epoch > known;
+         ++entry) {
+      if (entry->span.extent().meets(range) || ++looked_at == kGroup) return true;
+    }
+    return false;
   }
 
   Clock release(chip::Pipe pipe);
   void acquire(chip::PipeSet pipes, const Clock& clock);
   void forget();
-  void append(List& list, const Use& use, const Span& span, const machine::Buffer& buffer);
   template <class Visitor>
   void for_each_rival(const Use& use, Range range, const machine::Buffer& buffer,
                       const Visitor& visitor);
@@ -102,7 +144,8 @@ class PipeRaces {
   Clock now_{};
   Clock last_used_{};
   std::array<Clock, chip::kPipeCount> known_{};
-  std::array<chip::PipeSet, chip::kPipeCount> unfinished_{};  // for each pipe, as far as it knows
+  std::uint64_t unfinished_ =
+      0;  // a PipeSet for each pipe: those that may be at work, for all it knows
   chip::PipeSet busy_ = 0;
   std::array<std::array<std::array<List, 2>, 2>, chip::kPipeCount> lists_;
   std::array<std::uint16_t, 256> latest_{};

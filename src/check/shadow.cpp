@@ -58,8 +58,7 @@ std::uintptr_t Shadow::find(Range range, bool set) const {
       continue;
     }
     for (std::uintptr_t start = part.begin / 64 * 64; start < part.end; start += 64) {
-      const std::uint64_t word =
-          std::atomic_ref(details_[page].set[start / 64 % kWords]).load(kRelaxed);
+      const std::uint64_t word = word_at(start);
       if (const std::uint64_t found = (set ? word : ~word) & bits_in(part, start); found != 0)
         return start + std::countr_zero(found);
     }
@@ -127,9 +126,10 @@ void Shadow::mark(Range range, bool set, const Origin* origin) {
 void Shadow::mark_part(Range range, bool set, const Origin* origin) {
   if (range.empty()) return;
   const std::uint64_t page = page_of(range.begin);
-  if (set && state(page) == kSet) return;
+  if (set && is_plainly_set(range)) return;
 
-  const std::lock_guard lock(lock_for(states_ + page));
+  const auto lock =
+      is_shared_ ? std::unique_lock(lock_for(states_ + page)) : std::unique_lock<std::mutex>();
   const State before = state(page);
   if (!set || before == kUnwritten)
     std::atomic_ref(origins_[page]).store(origin, std::memory_order_release);

@@ -20,13 +20,14 @@ struct Origin {
 class Shadow {
  public:
   Shadow() = default;
-  explicit Shadow(Range memory) { reset(memory); }
+  // One that several threads may use.
+  explicit Shadow(Range memory) : is_shared_(true) { reset(memory); }
 
   // Makes all of it unwritten.
   void reset(Range memory);
 
   [[nodiscard]] TWINPU_INLINE bool is_set(Range range) const {
-    return is_in_one_set_page(range) || first_unset(range).empty();
+    return is_plainly_set(range) || find(range, false) == range.end;
   }
   [[nodiscard]] bool is_set(const Span& span) const;
   // It ends early where the origin changes.
@@ -37,7 +38,7 @@ class Shadow {
   [[nodiscard]] Range set_around(std::uintptr_t address, Range limits) const;
 
   TWINPU_INLINE void set(const Span& span) {
-    if (span.count > 1 || !is_in_one_set_page(span.extent())) set_runs(span);
+    if (span.count > 1 || !is_plainly_set(span.extent())) set_runs(span);
   }
   void unset(Range range, const Origin* origin);
 
@@ -57,9 +58,23 @@ class Shadow {
   [[nodiscard]] State state(std::uint64_t page) const {
     return static_cast<State>(std::atomic_ref(states_[page]).load(std::memory_order_acquire));
   }
-  [[nodiscard]] bool is_in_one_set_page(Range range) const {
-    const std::uint64_t page = page_of(range.begin);
-    return page == page_of(range.end - 1) && state(page) == kSet;
+  [[nodiscard]] std::uint64_t word_at(std::uintptr_t address) const {
+    return std::atomic_ref(details_[page_of(address)].set[address / 64 % kWords])
+        .load(std::memory_order_relaxed);
+  }
+  // Settles short ranges. False means that it takes a closer look.
+  [[nodiscard]] TWINPU_INLINE bool is_plainly_set(Range range) const {
+    if (range.bytes() > kPage) return false;
+    const State first = state(page_of(range.begin));
+    const State last = state(page_of(range.end - 1));
+    if (first == kSet && last == kSet) return true;
+    if (first != kMixed || last != kMixed) return false;
+    std::uint64_t unset = 0;
+    std::uint64_t wanted = ~std::uint64_t{0} << (range.begin % 64);
+    std::uintptr_t start = range.begin / 64 * 64;
+    for (; start + 64 < range.end; start += 64, wanted = ~std::uint64_t{0})
+      unset |= ~word_at(start) & wanted;
+    return (unset | ((~word_at(start) & wanted) << (-range.end % 64))) == 0;
   }
 
   // The first address in the range whose byte is set, or is not; or the range's end.
@@ -68,6 +83,7 @@ class Shadow {
   void mark(Range range, bool set, const Origin* origin);
   void mark_part(Range range, bool set, const Origin* origin);
 
+  bool is_shared_ = false;
   std::uintptr_t base_ = 0;
   machine::Mapping mapping_;
   std::uint8_t* states_ = nullptr;

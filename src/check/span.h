@@ -94,10 +94,14 @@ void for_each_span(Span run, std::span<isa::Repeat> repeats, const Visitor& visi
   repeat(repeat, run, others);
 }
 
+inline bool is_one_run(const isa::Region& region) {
+  return region.inner.count == 1 && region.outer.count == 1;
+}
+
 template <class Visitor>
 TWINPU_INLINE void for_each_span(const isa::Region& region, const Visitor& visitor) {
   const Span run{address_of(region.start.address), region.bytes};
-  if (region.inner.count == 1 && region.outer.count == 1) return visitor(run);
+  if (is_one_run(region)) return visitor(run);
   isa::Repeat repeats[] = {region.inner, region.outer};
   for_each_span(run, repeats, visitor);
 }

@@ -16,7 +16,8 @@ Range Trace::extent() const {
 std::uint64_t digest_of(const Span& span, machine::Executor& executor) {
   std::uint64_t sum = 0;
   for (std::uint64_t i = 0; i < span.count; ++i)
-    sum += executor.digest(reinterpret_cast<const void*>(span.run(i).begin), span.bytes);
+    sum += executor.digest(reinterpret_cast<const void*>(span.run(i).begin), span.bytes,
+                           span.run(i).begin);
   return sum;
 }
 

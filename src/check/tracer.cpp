@@ -48,7 +48,6 @@ std::size_t Tracer::append(const Use& use, const Span& span, Zone& zone) {
                        .polls = use.polls,
                        .acquires = use.polls}});
   if (use.polls) ledger_->note_polling();
-  if (use.writes && !use.atomic) unsettled_.push_back({index, span});
   latest_[use.hash()] = index;
   return index;
 }
@@ -60,6 +59,7 @@ void Tracer::record_scatter(const Use& use, std::span<const std::uintptr_t> addr
   std::ranges::transform(addresses, offsets->begin(),
                          [base](std::uintptr_t address) { return address - base; });
   entries_[append(use, {base, bytes}, zone)].trace.scatter = std::move(offsets);
+  if (use.writes) unsettled_.push_back({entries_.size() - 1, {}});
   scattered_ += addresses.size();
 }
 

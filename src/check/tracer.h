@@ -17,7 +17,14 @@ class Tracer {
     ++step_;
     std::size_t index = latest_[use.hash()];
     if (index >= entries_.size() || !merge(index, use, span, zone)) index = append(use, span, zone);
-    if (!use.writes || use.atomic) last_read_ = index;
+    if (!use.writes || use.atomic) {
+      last_read_ = index;
+    } else if (use.values != nullptr) {
+      entries_[index].trace.digest +=
+          core_->launch().executor.digest(use.values, span.bytes, span.begin);
+    } else {
+      unsettled_.push_back({index, span});
+    }
   }
   void record_scatter(const Use& use, std::span<const std::uintptr_t> addresses,
                       std::uint64_t bytes, std::uintptr_t base, Zone& zone);
@@ -53,10 +60,8 @@ class Tracer {
       return false;
     const Span::Merge merge = trace.span.merge(span, kLongestStrided);
     if (merge == Span::Merge::kApart) return false;
-    if (use.writes && !use.atomic) {
-      if (merge == Span::Merge::kInside && !rewrite(index, span)) return false;
-      unsettled_.push_back({index, span});
-    }
+    if (use.writes && !use.atomic && merge == Span::Merge::kInside && !rewrite(index, span))
+      return false;
     trace.last_step = step_;
     return true;
   }

@@ -14,6 +14,7 @@ struct Use {
   bool atomic = false;
   bool polls = false;
   std::uint8_t operand = 0;
+  const void* values = nullptr;  // what a write of one run is about to store, if that is at hand
 
   // For tables that remember the latest span of each, so that a loop's accesses merge.
   [[nodiscard]] std::uint8_t hash() const {

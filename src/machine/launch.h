@@ -49,8 +49,9 @@ class Executor {
 
   virtual void execute(isa::Instruction instruction) = 0;
   virtual void evaluate(isa::Function function, std::span<float> lanes) = 0;
-  // A checksum of bytes and their addresses. That of a range is the sum of those of its parts.
-  virtual std::uint64_t digest(const void* start, std::uint64_t bytes) = 0;
+  // A checksum of the bytes as they would lie at `address`. That of a range is the sum of its
+  // parts'.
+  virtual std::uint64_t digest(const void* start, std::uint64_t bytes, std::uintptr_t address) = 0;
   // The first of `count` floating elements that is outside the range, or `count`. NaN is not.
   virtual std::uint64_t find_outside(isa::Range range, isa::Type type, const void* row,
                                      std::uint64_t count) = 0;

@@ -5,6 +5,7 @@
 #include <random>
 #include <set>
 
+#include "twinpu/backend/cpu/cpu_executor.h"
 #include "twinpu/check/shadow.h"
 #include "twinpu/check/usage.h"
 
@@ -99,6 +100,22 @@ TEST_F(Model, UsagesClashWhereOneWrites) {
         expected |= (a.writes || b.writes) && !common(a.span, b.span).empty();
     }
     ASSERT_EQ(find_clash(usages[0], usages[1]).has_value(), expected) << round;
+  }
+}
+
+TEST_F(Model, ADigestIsTheSumOfItsParts) {
+  backend::CpuExecutor executor;
+  std::vector<char> bytes(2000);
+  for (char& byte : bytes) byte = static_cast<char>(random_());
+  for (int round = 0; round < 500; ++round) {
+    const std::uint64_t address = between(0, 1000);
+    const std::uint64_t size = between(1, bytes.size());
+    const std::uint64_t cut = between(0, size - 1);
+    const std::uint64_t whole = executor.digest(bytes.data(), size, address);
+    ASSERT_EQ(whole, executor.digest(bytes.data(), cut, address) +
+                         executor.digest(&bytes[cut], size - cut, address + cut));
+    ++bytes[cut];
+    ASSERT_NE(whole, executor.digest(bytes.data(), size, address));
   }
 }
 

@@ -8,57 +8,14 @@
 
 #include "twinpu/backend/cpu/simd/simd.h"
 #include "twinpu/base/error.h"
+#include "twinpu/isa/walk.h"
 
 namespace twinpu::backend {
 namespace {
 
+using isa::Cursor;
+using isa::Row;
 using isa::Type;
-
-// Steps through the runs of a region.
-class Cursor {
- public:
-  explicit Cursor(const isa::Region& region) : region_(region) {}
-
-  char* next() {
-    char* const run =
-        region_.start.at((outer_ * region_.outer.stride) + (inner_ * region_.inner.stride));
-    if (static_cast<std::uint64_t>(++inner_) == region_.inner.count) {
-      inner_ = 0;
-      ++outer_;
-    }
-    return run;
-  }
-
- private:
-  const isa::Region& region_;
-  std::int64_t inner_ = 0;
-  std::int64_t outer_ = 0;
-};
-
-// One row of an instruction: where it starts within an operand, and its length.
-struct Row {
-  std::int64_t outer;
-  std::int64_t inner;
-  std::int64_t first;
-  std::uint64_t count;
-
-  [[nodiscard]] char* in(const isa::Operand& operand, Type type) const {
-    return operand.start.at((outer * operand.outer_stride) + (inner * operand.inner_stride) +
-                            (first * isa::size_of(type)));
-  }
-};
-
-template <class Visitor>
-void for_each_row(const isa::Shape& shape, const Visitor& visitor) {
-  for (std::uint64_t outer = 0; outer < shape.outer; ++outer) {
-    isa::for_each_piece(shape, [&](const isa::Piece& piece) {
-      for (std::uint64_t row = piece.row; row < piece.row + piece.rows; ++row) {
-        visitor(Row{static_cast<std::int64_t>(outer), static_cast<std::int64_t>(row),
-                    static_cast<std::int64_t>(piece.first), piece.count});
-      }
-    });
-  }
-}
 
 void saturate(char* row, Type type, std::uint64_t count) {
   if (type != Type::kHalf && type != Type::kFloat) return;
@@ -160,8 +117,8 @@ void CpuExecutor::evaluate(isa::Function function, std::span<float> lanes) {
   simd::evaluate(function, lanes.data(), lanes.size());
 }
 
-std::uint64_t CpuExecutor::digest(const void* start, std::uint64_t bytes) {
-  return simd::digest(static_cast<const char*>(start), bytes);
+std::uint64_t CpuExecutor::digest(const void* start, std::uint64_t bytes, std::uintptr_t address) {
+  return simd::digest(static_cast<const char*>(start), bytes, address);
 }
 
 std::uint64_t CpuExecutor::find_outside(isa::Range range, isa::Type type, const void* row,

@@ -31,7 +31,7 @@ void run(const isa::Pool& pool);
 void run(const isa::Transpose& transpose);
 void run(const isa::Convolve& convolve);
 
-std::uint64_t digest(const char* start, std::size_t bytes);
+std::uint64_t digest(const char* start, std::size_t bytes, std::uintptr_t address);
 std::size_t find_outside(isa::Range range, isa::Type type, const char* row, std::size_t count);
 
 // Which build of this library the loader chose.
