@@ -89,9 +89,9 @@ Json read_results(int file) {
 }
 
 bool write_results(int file, const Json& results) {
-  Json distinct = Json::array();
+  Json::array_t distinct;
   for (const Json& one : results) {
-    if (std::find(distinct.begin(), distinct.end(), one) == distinct.end()) distinct.push_back(one);
+    if (std::ranges::count(distinct, one) == 0) distinct.push_back(one);
   }
   const std::string text = document(distinct).dump(2) + "\n";
   return pwrite(file, text.data(), text.size(), 0) == std::ssize(text) &&
