@@ -1,5 +1,6 @@
 #include "twinpu/check/ranges.h"
 
+#include "twinpu/isa/walk.h"
 #include "twinpu/machine/core.h"
 
 namespace twinpu::check {
@@ -30,27 +31,22 @@ void check_range(const machine::Event& event) {
   const auto* map = event.instruction.as<isa::Map>();
   machine::Core& core = event.core;
   if (map == nullptr || !map->range.is_set() || core.recent.has(event.site, kKind, true)) return;
-  const std::uint64_t width = isa::size_of(map->type);
-  // The accesses start with those of the first source.
-  const isa::Region& input = event.accesses.front().region;
-  const std::uint64_t count = input.bytes / width;
-  for (std::uint64_t run = 0; run < input.inner.count * input.outer.count; ++run) {
-    const char* row = input.start.at((run / input.inner.count * input.outer.stride) +
-                                     (run % input.inner.count * input.inner.stride));
+  isa::for_each_row(map->shape, [&](const isa::Row& row) {
+    const char* input = row.in(map->from[0], map->type);
     const std::uint64_t found =
-        core.launch().executor.find_outside(map->range, map->type, row, count);
-    if (found == count) continue;
-    const float value = value_at(row + (found * width), map->type);
-    if (is_saturated(*map, value)) continue;
+        core.launch().executor.find_outside(map->range, map->type, input, row.count);
+    if (found == row.count) return;
+    const float value = value_at(input + (found * isa::size_of(map->type)), map->type);
+    if (is_saturated(*map, value)) return;
     core.recent.add(event.site, kKind, true);
-    return core.report(
+    core.report(
         {kKind,
          event.site,
          fmt::format("is given {:g} in element {}, but its table holds only for [{:g}, {:g}]",
-                     value, (run * count) + found, map->range.least, map->range.most),
+                     value, row.first + found, map->range.least, map->range.most),
          {},
          "clamp or scale the input first; twinpu computes the true value, and the card would not"});
-  }
+  });
 }
 
 }  // namespace twinpu::check

@@ -2,7 +2,7 @@
 
 Comments in a program say how to run it and what to expect:
 
-    // expect: KIND         on the guilty line
+    // expect: KIND, ...    on the guilty line
     // flags: ...           for the compiler, in place of the dialect's usual chip
     // environment: A=B     for the program
 
@@ -32,7 +32,8 @@ def marked(program):
     return {
         (program.name, str(number), kind)
         for number, line in lines
-        for kind in re.findall(r"// expect: ([a-z-]+)", line)
+        for kinds in re.findall(r"// expect: (.*)", line)
+        for kind in kinds.split(", ")
     }
 
 
