@@ -103,7 +103,16 @@ def main() -> None:
         heading("Smaller tiles", "PyTorch")
         compiler, benchmark, _ = dialects["Ascend C"]
         for size in (16, 8):
-            run([*compiler, "-O3", f"-DTILE_BYTES={size * 1024}", ROOT / "bench" / benchmark, "-o", program])
+            run(
+                [
+                    *compiler,
+                    "-O3",
+                    f"-DTILE_BYTES={size * 1024}",
+                    ROOT / "bench" / benchmark,
+                    "-o",
+                    program,
+                ]
+            )
             ours = partial(time_twinpu, [program, "add", "float"])
             compare(
                 f"Ascend C add float, {size} KB", ours, partial(time_torch, "add", torch.float32)

@@ -64,7 +64,7 @@ ON_372 = {
     "__bang_sumpool(a, b, 1, 2, 2, 3, 1, 1, 1)": "larger than its 2 x 2 input",
     "__bang_reshape_filter(a, b, 32, 1, 1, 8)": "multiple of 64",
     "__sync_io_move_compute(false, false, false)": "at least one producer",
-    "if (coreId != 2) __sync_cluster()": "deadlock",
+    "if (coreId != 2) __sync_cluster()": "[divergent-barrier]",
     "assert(taskId != 3)": "taskId != 3",
 }
 ON_270 = {
@@ -103,6 +103,17 @@ def test_a_fault_stops_the_kernel(shell, chip, cases):
 
 
 OVERLAP, OVERTAKES = ("error", "overlap"), ("warning", "overlap")
+RANGE = ("warning", "approximate-range")
+
+
+def on_table(name, value, element="float"):
+    """With unset padding after the first 100 elements, of which the last is the value."""
+    vector = f"AS({element}, a)"
+    return (
+        f"__bang_write_value(a, 100, {element}(0.5)), {vector}[99] = {value}, __sync(), "
+        f"__bang_active_{name}({vector}, {vector}, 256)"
+    )
+
 
 RULES = {
     "__bang_half2float(a, AS(half, a), 8)": OVERLAP,
@@ -122,6 +133,17 @@ RULES = {
     "__bang_cycle_sub(a, a, a, 32, 8)": OVERTAKES,
     "__bang_cycle_sub(a + 8, a + 8, a, 32, 8)": None,
     "__bang_sumpool(a, a, 1, 1, 32, 1, 32, 1, 1)": None,
+    on_table("exp", 11): None,
+    on_table("exp", "-INFINITY"): None,
+    on_table("exp", 11.5): RANGE,
+    on_table("exphp", 11.5): None,
+    on_table("exphp", 11.5, "half"): RANGE,
+    on_table("exp_less_0", -1): RANGE,  # the elements before it
+    on_table("recip", -1): RANGE,
+    on_table("rsqrt", 0.005, "half"): None,
+    on_table("log", 0, "half"): RANGE,
+    on_table("sin", 6.28): None,
+    on_table("cos", -6.3): RANGE,
 }
 
 

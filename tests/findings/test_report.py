@@ -58,6 +58,13 @@ def test_the_number_shown_has_a_limit(shell):
     assert errors.endswith("twinpu: error: there are more than 50 errors; the rest are not shown\n")
 
 
+def test_warnings_do_not_crowd_out_an_error(shell):
+    build(shell, program("__bang_add(a + 1, a, a, 8);\n" * 60 + OVERLAP))
+    errors = shell.fail("./k", TWINPU_REPORT="log.sarif").stderr
+    assert "more than 50 warnings" in errors
+    assert [result["level"] for result in results(shell)] == ["warning"] * 50 + ["error"]
+
+
 def test_checks_off_finds_nothing(shell):
     build(shell, program(OVERLAP))
     assert shell.succeed("./k", TWINPU_CHECK="off").stderr == ""
@@ -94,6 +101,27 @@ def test_other_comments_suppress_nothing(shell, rest, warning):
     assert "[overlap]" in errors
     warnings = re.findall(r"^k.mlu:4: warning: twinpu-ignore (.*)", errors, re.MULTILINE)
     assert warnings == ([warning] if warning else [])
+
+
+LOAD, ADD = "__memcpy_async(a, b, 256, LDRAM2NRAM);", "__bang_add(a, a, a, 64);"
+RACE = "__ldram__ float b[64]; __sync();\n" + LOAD + " {}\n" + ADD + " {}"
+
+
+@pytest.mark.parametrize("end", [0, 1])
+def test_either_end_of_a_race_suppresses_it(shell, end):
+    build(
+        shell, program(RACE.format(*("// twinpu-ignore: pipe-race" * (i == end) for i in (0, 1))))
+    )
+    assert shell.succeed("./k").stderr == ""
+
+
+def test_the_other_end_of_a_race_is_a_related_location(shell):
+    build(shell, program(RACE.format("", "")))
+    shell.fail("./k", TWINPU_REPORT="log.sarif")
+    (result,) = results(shell)
+    assert place(result["locations"][0])[1:] == (1, 6)
+    assert place(result["relatedLocations"][0])[1:] == (1, 5)
+    assert "__memcpy_async writes" in result["relatedLocations"][0]["message"]["text"]
 
 
 def test_what_stops_a_kernel_cannot_be_suppressed(shell):
