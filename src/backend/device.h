@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "twinpu/machine/launch.h"
+#include "twinpu/machine/scheduler.h"
 
 namespace twinpu::backend {
 
@@ -15,6 +15,7 @@ struct Job {
   machine::Grid grid;
   const machine::Naming& naming;
   std::span<machine::Observer* const> observers;
+  std::function<void(machine::Freeze)> on_start;
 };
 
 // What the runtime needs of whatever stands in for a card. Every call is synchronous, and may come
@@ -23,10 +24,11 @@ class Device {
  public:
   virtual ~Device() = default;
 
-  virtual void* allocate(std::uint64_t bytes) = 0;
-  // False if no allocation starts there.
-  virtual bool release(void* start) = 0;
-  virtual void release_all() = 0;
+  virtual void* allocate(std::uint64_t bytes, const isa::Site* site, const char* name) = 0;
+  // False if no allocation in use starts there.
+  virtual bool release(void* start, const isa::Site* site) = 0;
+  virtual void release_all(const std::function<void(const machine::Buffer&)>& before) = 0;
+  // It may be one that was freed a short while ago.
   [[nodiscard]] virtual std::optional<machine::Buffer> allocation_near(
       const void* address) const = 0;
   [[nodiscard]] virtual std::uint64_t used_bytes() const = 0;

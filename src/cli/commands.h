@@ -11,6 +11,7 @@ namespace twinpu::cli {
 struct RunOptions {
   std::filesystem::path file;
   std::string chip;
+  unsigned seconds = 0;  // 0 leaves TWINPU_TIMEOUT as it is
   std::vector<std::string> compiler_flags;
   std::vector<std::string> program_arguments;
 };

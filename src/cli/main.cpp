@@ -19,6 +19,10 @@ int dispatch(int argc, char** argv) {
   CLI::App* run_command = app.add_subcommand("run", "Compile (cached) and run a .mlu or .asc file");
   run_command->add_option("FILE", run.file, "The source")->required()->check(CLI::ExistingFile);
   run_command->add_option("--chip", run.chip, "A chip from `twinpu chips` (default: the newest)");
+  run_command
+      ->add_option("--timeout", run.seconds,
+                   "Seconds for each kernel, after which its cores' places are reported")
+      ->check(CLI::Range(1, 86400));
   run_command->allow_extras()->footer(
       "Other flags go to the compiler, and what follows -- goes to the program:\n"
       "  twinpu run add.mlu --chip mtp_372 -DTILE=4096 -- input.bin");

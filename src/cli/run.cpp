@@ -45,6 +45,7 @@ int run_file(const RunOptions& options) {
   const auto program = build_cached(command);
   if (!program) return 1;
 
+  if (options.seconds != 0) setenv("TWINPU_TIMEOUT", std::to_string(options.seconds).c_str(), 1);
   std::vector<std::string> arguments = options.program_arguments;
   arguments.insert(arguments.begin(), options.file.stem());
   std::vector<char*> pointers(arguments.size() + 1);

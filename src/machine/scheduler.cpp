@@ -5,6 +5,8 @@
 // takes another unit only when its fibers are blocked or polling, so cores that never synchronise
 // run one after another in the same warm memory. It never holds more than its share of the chip.
 
+#include "twinpu/machine/scheduler.h"
+
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -24,6 +26,7 @@ namespace twinpu::machine {
 namespace {
 
 constexpr std::chrono::microseconds kLinger(100);
+constexpr std::chrono::milliseconds kTimeToYield(100);
 
 // Unwinds a core whose launch is ending.
 struct Cancelled {};
@@ -94,6 +97,20 @@ class Scheduler : Pinned {
     return report_.outcome(launch_);
   }
 
+  std::optional<Outcome> freeze() {
+    std::unique_lock lock(mutex_);
+    if (live_units_ == 0 && !has_unstarted()) return std::nullopt;
+    lock.release();  // each thread stops when it next needs the lock
+    frozen_ = true;
+    std::this_thread::sleep_for(kTimeToYield);
+    for (const Worker& worker : workers_) {
+      for (const Unit& unit : worker.units) {
+        for (const Fiber& fiber : unit.fibers) report_place(fiber);
+      }
+    }
+    return report_.outcome(launch_);
+  }
+
  private:
   enum class State : std::uint8_t { kRunning, kFaulted, kDeadlocked };
   struct Unit;
@@ -112,6 +129,7 @@ class Scheduler : Pinned {
 
     void pause(bool until_woken) {
       wants_to_sleep = until_woken;
+      paused.store(true, std::memory_order_release);
       coroutine->pause();
       if (seen != State::kRunning) throw Cancelled{};
     }
@@ -121,6 +139,8 @@ class Scheduler : Pinned {
     std::list<Unit>::iterator unit;
     Place place;
     std::unique_ptr<Coroutine> coroutine;
+    std::atomic<Core*> core = nullptr;
+    std::atomic<bool> paused = false;
     State seen = State::kRunning;
     bool wants_to_sleep = false;
     bool asleep = false;
@@ -192,6 +212,7 @@ class Scheduler : Pinned {
     worker.ready.pop_front();
     fiber.woken = false;
     fiber.seen = state_;
+    fiber.paused.store(false, std::memory_order_relaxed);
     lock.unlock();
     const bool ended = resume(fiber);
     lock.lock();
@@ -231,6 +252,7 @@ class Scheduler : Pinned {
                                       {&cluster.rendezvous, &gang.rendezvous, &rendezvous_},
                                       fiber,
                                       report_});
+      fiber.core.store(&*core, std::memory_order_release);
       core->run();
     } catch (const Cancelled&) {
       if (core && fiber.seen == State::kDeadlocked)
@@ -241,6 +263,23 @@ class Scheduler : Pinned {
       fail(fiber, {isa::Kind::kInvalidArgument, core ? core->site : nullptr, error.what()});
     }
     if (core) report_.add_printed(fiber.place, core->take_printed());
+    fiber.core = nullptr;
+    if (frozen_) mutex_.lock();  // for ever, since freeze() may be reading the core
+  }
+
+  // Of a core that never yields, only one word can be read while it runs.
+  void report_place(const Fiber& fiber) {
+    Core* const core = fiber.core;
+    if (core == nullptr) return;
+    report::Finding place{.site = __atomic_load_n(&core->site, __ATOMIC_RELAXED)};
+    place.message = place.site != nullptr ? "is the last known place of code that is still running"
+                                          : "is still running, and has called no builtin";
+    if (fiber.paused) {
+      if (fiber.wants_to_sleep) place = core->obstacle();
+      report_.add_printed(fiber.place, core->take_printed());
+    }
+    place.kind = isa::Kind::kTimeout;
+    report_.add_deadlock(fiber.place, std::move(place));
   }
 
   void fail(Fiber& fiber, report::Finding fault) {
@@ -295,6 +334,7 @@ class Scheduler : Pinned {
   std::condition_variable finished_;
   std::vector<Worker> workers_;
   State state_ = State::kRunning;
+  std::atomic<bool> frozen_ = false;
   std::uint64_t next_gang_ = 0;
   std::uint64_t next_unit_ = 0;
   std::shared_ptr<Gang> newest_gang_;
@@ -305,8 +345,11 @@ class Scheduler : Pinned {
 
 }  // namespace
 
-Outcome run(const Launch& launch) {
+Outcome run(const Launch& launch) { return run(launch, {}); }
+
+Outcome run(const Launch& launch, const std::function<void(Freeze)>& on_start) {
   const auto scheduler = std::make_shared<Scheduler>(launch);
+  if (on_start) on_start([scheduler] { return scheduler->freeze(); });
   for (std::size_t index = 1; index < scheduler->worker_count(); ++index) {
     run_on_spare_thread([scheduler, index] { scheduler->work(index); });
   }

@@ -13,6 +13,7 @@ namespace twinpu::machine {
 namespace {
 
 std::array<struct sigaction, NSIG> earlier;
+__attribute__((tls_model("initial-exec"))) thread_local sigjmp_buf* transfer_exit = nullptr;
 
 // A kernel that overflows its stack leaves the handler none.
 class SignalStack : Pinned {
@@ -31,6 +32,7 @@ class SignalStack : Pinned {
 }  // namespace
 
 void Trap::handle(int signal, siginfo_t* details, void* /*context*/) {
+  if (transfer_exit != nullptr && details->si_code > 0) siglongjmp(*transfer_exit, 1);
   Core* const core = Core::current();
   if (core == nullptr || !core->trap().armed_) {
     // The host's own crash goes to whoever had the signal before.
@@ -43,7 +45,7 @@ void Trap::handle(int signal, siginfo_t* details, void* /*context*/) {
   siglongjmp(core->trap().exit_, 1);
 }
 
-void Trap::run(isa::CoreState& core, const void* arguments) {
+void Trap::install() {
   [[maybe_unused]] static const bool installed = [] {
     struct sigaction action = {};
     action.sa_sigaction = handle;
@@ -52,6 +54,23 @@ void Trap::run(isa::CoreState& core, const void* arguments) {
       sigaction(signal, &action, &earlier[signal]);
     return true;
   }();
+}
+
+bool Trap::survives(const std::function<void()>& transfer) {
+  install();
+  sigjmp_buf exit;
+  if (sigsetjmp(exit, 0) == 0) {
+    transfer_exit = &exit;
+    transfer();
+    transfer_exit = nullptr;
+    return true;
+  }
+  transfer_exit = nullptr;
+  return false;
+}
+
+void Trap::run(isa::CoreState& core, const void* arguments) {
+  install();
   thread_local const SignalStack stack;
 
   // Kernel code has nothing to unwind, so jumping over it loses nothing.

@@ -2,6 +2,7 @@
 
 #include <csetjmp>
 #include <csignal>
+#include <functional>
 
 #include "twinpu/isa/abi.h"
 
@@ -13,7 +14,11 @@ class Trap {
   // Runs the kernel, and throws if it crashes.
   void run(isa::CoreState& core, const void* arguments);
 
+  // Runs a copy or a fill of the user's host memory, and returns false if it crashes.
+  static bool survives(const std::function<void()>& transfer);
+
  private:
+  static void install();
   static void handle(int signal, siginfo_t* details, void* context);
 
   sigjmp_buf exit_;

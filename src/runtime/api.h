@@ -5,12 +5,16 @@
 #include <string>
 #include <type_traits>
 
-#include "twinpu/base/error.h"
+#include "twinpu/report/finding.h"
+#include "twinpu/runtime/call.h"
 
 namespace twinpu::runtime {
 
-// Logs the failure of a call, and keeps its text for last_api_error().
-Status api_failed(const char* function, Status status, const char* reason);
+// Logs the failure of the current call, and keeps its text for last_api_error(). The program may be
+// expecting it, so it is no finding.
+Status api_failed(Status status, const char* reason);
+// Likewise for one that is a finding. Its message says what the call did.
+Status api_stopped(const report::Stop& stop);
 
 // This thread's latest failure, or an empty string.
 std::string& last_api_error();
@@ -18,6 +22,7 @@ std::string& last_api_error();
 // Runs the body of an API function, which returns nothing or a Status.
 template <class Body>
 Status call_api(const char* function, const Body& body) noexcept {
+  begin_call(function);
   try {
     if constexpr (std::is_void_v<decltype(body())>) {
       body();
@@ -25,10 +30,12 @@ Status call_api(const char* function, const Body& body) noexcept {
     } else {
       return body();
     }
+  } catch (const report::Stop& stop) {
+    return api_stopped(stop);
   } catch (const Error& error) {
-    return api_failed(function, error.status(), error.what());
+    return api_failed(error.status(), error.what());
   } catch (const std::exception& error) {
-    return api_failed(function, Status::kInternal, error.what());
+    return api_failed(Status::kInternal, error.what());
   }
 }
 

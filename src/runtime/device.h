@@ -10,12 +10,14 @@ namespace twinpu::runtime {
 // One virtual card.
 class Device : Pinned {
  public:
-  explicit Device(const chip::Chip& chip)
+  Device(const chip::Chip& chip, const Vocabulary& vocabulary)
       : chip_(chip),
+        vocabulary_(vocabulary),
         backend_(backend::open_device(chip)),
         default_queue_(std::make_shared<Queue>(*this)) {}
 
   [[nodiscard]] const chip::Chip& chip() const { return chip_; }
+  [[nodiscard]] const Vocabulary& vocabulary() const { return vocabulary_; }
   [[nodiscard]] backend::Device& backend() const { return *backend_; }
   [[nodiscard]] const std::shared_ptr<Queue>& default_queue() const { return default_queue_; }
 
@@ -26,6 +28,7 @@ class Device : Pinned {
 
  private:
   const chip::Chip& chip_;
+  Vocabulary vocabulary_;
   std::unique_ptr<backend::Device> backend_;
   std::shared_ptr<Queue> default_queue_;
 };

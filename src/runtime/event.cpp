@@ -12,24 +12,30 @@ void Event::record(Queue& queue) {
   }
   // Even after a fault, or those who wait for the mark would wait forever.
   queue.submit(
-      [promise, &queue] { promise->set_value({std::chrono::steady_clock::now(), queue.fault()}); },
+      [promise, &queue] {
+        promise->set_value({std::chrono::steady_clock::now(), queue.fault(), queue.clock()});
+      },
       Queue::AfterFault::kRun);
 }
 
 void Event::hold(Queue& queue) const {
-  if (const Mark awaited = mark(); awaited.valid()) queue.submit([awaited] { awaited.wait(); });
+  if (const Mark awaited = mark(); awaited.valid())
+    queue.submit([awaited, &queue] { queue.follow(awaited.get().clock); });
 }
 
-Status Event::synchronize() const {
-  const Mark awaited = mark();
-  return awaited.valid() ? awaited.get().status : Status::kOk;
-}
+Status Event::synchronize() const { return wait_for(mark()); }
 
 Status Event::query() const {
   const Mark awaited = mark();
+  const bool is_reached =
+      !awaited.valid() || awaited.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  return is_reached ? wait_for(awaited) : Status::kNotReady;
+}
+
+Status Event::wait_for(const Mark& awaited) {
   if (!awaited.valid()) return Status::kOk;
-  const bool is_reached = awaited.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-  return is_reached ? awaited.get().status : Status::kNotReady;
+  Timeline::instance().learn(awaited.get().clock);
+  return awaited.get().status;
 }
 
 std::chrono::duration<double> Event::elapsed(const Event& start, const Event& end) {

@@ -6,6 +6,7 @@
 
 #include "twinpu/base/error.h"
 #include "twinpu/base/pinned.h"
+#include "twinpu/runtime/clock.h"
 
 namespace twinpu::runtime {
 
@@ -28,10 +29,12 @@ class Event : Pinned {
   struct Arrival {
     std::chrono::steady_clock::time_point time;
     Status status;
+    Clock clock;
   };
   using Mark = std::shared_future<Arrival>;
 
   [[nodiscard]] Mark mark() const;
+  static Status wait_for(const Mark& awaited);
 
   mutable std::mutex mutex_;
   Mark mark_;

@@ -16,7 +16,7 @@ struct Plan {
 };
 
 // Copies the arguments and queues the kernel. <<< >>> has no result, so if `plan` throws, or the
-// device is another chip, that is reported as a failure of the program as well as returned.
+// device is another chip, that is a finding, even with checks off, as well as returned.
 Status launch(const isa::PendingLaunch& pending, const isa::Kernel& kernel, const void* arguments,
               const std::function<Plan()>& plan);
 

@@ -7,6 +7,7 @@
 
 #include "twinpu/base/log.h"
 #include "twinpu/base/settings.h"
+#include "twinpu/runtime/allocation.h"
 #include "twinpu/runtime/process.h"
 
 namespace twinpu::runtime {
@@ -37,19 +38,21 @@ unsigned count_visible(const char* variable) {
 
 }  // namespace
 
-Platform& Platform::create(std::string_view language, const char* visible_variable) {
-  auto* const platform = new Platform(language, visible_variable);
-  before_exit([platform] {
-    for (const auto& device : platform->devices_) (void)platform->synchronize(*device);
-  });
+Platform& Platform::create(std::string_view language, const char* visible_variable,
+                           const Vocabulary& vocabulary) {
+  auto* const platform = new Platform(language, visible_variable, vocabulary);
+  while (!newest_.compare_exchange_weak(platform->older_, platform)) {
+  }
+  before_exit([platform] { platform->drain(nullptr); });
   return *platform;
 }
 
-Platform::Platform(std::string_view language, const char* visible_variable)
+Platform::Platform(std::string_view language, const char* visible_variable,
+                   const Vocabulary& vocabulary)
     : visible_variable_(visible_variable) {
   const chip::Chip& chip = program_chip(language);
   for (unsigned left = count_visible(visible_variable); left > 0; --left) {
-    devices_.push_back(std::make_unique<Device>(chip));
+    devices_.push_back(std::make_unique<Device>(chip, vocabulary));
   }
 }
 
@@ -64,20 +67,45 @@ Device& Platform::device(int index) const {
   return *devices_[index];
 }
 
+// The latest are kept even when they are idle, since nothing has waited for their work yet.
+void Platform::abandon_queue(const void* handle) {
+  std::shared_ptr<Queue> oldest;  // destroyed outside the lock
+  const std::lock_guard lock(mutex_);
+  abandoned_.push_back(queues_.find(handle));
+  abandoned_.back()->abandon();
+  queues_.remove(handle);
+  if (abandoned_.size() <= kMostAbandoned) return;
+  oldest = std::move(abandoned_.front());
+  abandoned_.pop_front();
+}
+
+std::vector<std::shared_ptr<Queue>> Platform::queues_of(const Device* device) const {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::shared_ptr<Queue>> queues = queues_.all();
+  queues.insert(queues.end(), abandoned_.begin(), abandoned_.end());
+  for (const auto& each : devices_) queues.push_back(each->default_queue());
+  std::erase_if(queues,
+                [&](const auto& queue) { return device != nullptr && &queue->device() != device; });
+  return queues;
+}
+
 Status Platform::synchronize(const Device& device) const {
-  Status result = device.default_queue()->synchronize();
-  for (const std::shared_ptr<Queue>& queue : queues_.all()) {
-    if (&queue->device() != &device) continue;
+  Status result = Status::kOk;
+  for (const std::shared_ptr<Queue>& queue : queues_of(&device)) {
     if (const Status status = queue->synchronize(); status != Status::kOk) result = status;
   }
   return result;
+}
+
+void Platform::drain(const Device* device) const {
+  for (const std::shared_ptr<Queue>& queue : queues_of(device)) queue->drain();
 }
 
 void Platform::reset(Device& device) {
   (void)synchronize(device);
   queues_.remove_if([&](const Queue& queue) { return &queue.device() == &device; });
   device.default_queue()->clear_fault();
-  device.backend().release_all();
+  release_all(device);
 }
 
 }  // namespace twinpu::runtime

@@ -8,7 +8,8 @@
 #include "twinpu/base/log.h"
 #include "twinpu/base/pinned.h"
 #include "twinpu/base/settings.h"
-#include "twinpu/machine/launch.h"
+#include "twinpu/report/finding.h"
+#include "twinpu/runtime/timeline.h"
 
 namespace twinpu::runtime {
 namespace {
@@ -24,7 +25,8 @@ void finish(int status, void* argument) {
   std::unique_lock lock(state.mutex);
   const auto actions = state.exit_actions;
   lock.unlock();
-  if (status != 0) return;  // it is giving up, so do not wait for kernels that may never end
+  // It is giving up, perhaps because of a race, so wait only briefly: a kernel may never end.
+  if (status != 0) return Timeline::instance().settle();
   for (const auto& action : actions) action();
   // glibc lets a handler exit again: the remaining handlers still run, and streams are flushed.
   if (report::has_published_error()) std::exit(1);
@@ -49,10 +51,6 @@ const chip::Chip& program_chip(std::string_view language) {
   return settings().chip.empty() ? chip::newest(language) : chip::find(settings().chip, language);
 }
 
-void report_failure(const isa::Site* site, std::string_view message) {
-  report::publish({isa::Kind::kLaunchShape, site, std::string(message)});
-}
-
 void before_exit(std::function<void()> action) {
   const std::lock_guard lock(process().mutex);
   process().exit_actions.push_back(std::move(action));
@@ -67,7 +65,10 @@ extern "C" void twinpu_register_chip(const char* chip) {
 }
 
 extern "C" void twinpu_called_from_host(const twinpu::isa::Site* site) {
-  twinpu::runtime::report_failure(
-      site, std::string(site->callee) + " exists only on the device, but host code got here");
+  twinpu::report::publish(
+      {.kind = twinpu::isa::Kind::kHostAccess,
+       .site = site,
+       .message = std::string(site->callee) + " exists only on the device, but host code got here",
+       .stops = true});
   std::exit(1);
 }

@@ -14,9 +14,6 @@ namespace twinpu::runtime {
 // the newest.
 const chip::Chip& program_chip(std::string_view language);
 
-// Logs the error, and makes the process exit with status 1 where it would have with 0.
-void report_failure(const isa::Site* site, std::string_view message);
-
 void before_exit(std::function<void()> action);
 
 }  // namespace twinpu::runtime

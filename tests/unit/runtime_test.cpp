@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "twinpu/runtime/api.h"
+#include "twinpu/runtime/platform.h"
 #include "twinpu/runtime/transfer.h"
 
 namespace twinpu::runtime {
@@ -42,7 +43,7 @@ TEST(Runtime, ManyThreadsShareThePlatform) {
       Device& device = platform().device(0);
       void* const handle = platform().create_queue(device);
       void* const memory = allocate(device, 4);
-      fill(platform(), memory, 1, 4, Side::kDevice, platform().queue(handle).get());
+      fill(memory, 1, 4, Side::kDevice, platform().queue(handle).get());
       EXPECT_EQ(platform().synchronize(device), Status::kOk);
       EXPECT_EQ(*static_cast<int*>(memory), 0x01010101);
       release(platform(), memory);
@@ -118,13 +119,14 @@ TEST(Runtime, CopiesCheckTheirPointers) {
   char* const device = static_cast<char*>(allocate(platform().device(1), 8));
   std::array<char, 16> host{'a', 'b'};
   const auto to_device = [&](void* to, const void* from, std::uint64_t bytes) {
-    return status_of([&] { copy(platform(), to, from, bytes, {Side::kHost, Side::kDevice}); });
+    return status_of([&] { copy(to, from, bytes, {Side::kHost, Side::kDevice}); });
   };
   EXPECT_EQ(to_device(device + 6, host.data(), 2), Status::kOk);
   EXPECT_EQ(device[7], 'b');
   EXPECT_EQ(to_device(device + 6, host.data(), 3), Status::kInvalidValue);
   EXPECT_EQ(last_api_error(),
-            "call: the destination is 3 bytes at offset 6 of an allocation of 8 bytes");
+            "call writes bytes [6, 9) of a buffer (8 bytes in GDRAM), which is out "
+            "of bounds");
   EXPECT_EQ(to_device(host.data(), device, 1), Status::kInvalidValue);
   EXPECT_EQ(to_device(device, nullptr, 1), Status::kInvalidValue);
   release(platform(), device);

@@ -72,8 +72,9 @@ std::int64_t attribute_of(const runtime::Device& device, aclrtDevAttr attribute)
 }  // namespace
 
 runtime::Platform& platform() {
-  static runtime::Platform& instance =
-      runtime::Platform::create("Ascend C", "ASCEND_RT_VISIBLE_DEVICES");
+  static runtime::Platform& instance = runtime::Platform::create(
+      "Ascend C", "ASCEND_RT_VISIBLE_DEVICES",
+      {"stream", "aclrtSynchronizeStream", "aclrtRecordEvent", "aclrtStreamWaitEvent"});
   return instance;
 }
 

@@ -23,10 +23,12 @@ runtime::Direction sides_of(aclrtMemcpyKind kind) {
 }
 
 std::size_t within(std::size_t count, std::size_t limit) {
-  if (count > limit)
-    throw Error(Status::kInvalidValue, "the count of {} bytes is over the limit of {}", count,
-                limit);
-  return count;
+  if (count <= limit) return count;
+  throw report::Stop(
+      {.kind = isa::Kind::kOutOfBounds,
+       .message = fmt::format("is given a count of {} bytes, over its limit of {}", count, limit),
+       .fix = "give the size of the destination as the second argument"},
+      Status::kInvalidValue);
 }
 
 }  // namespace
@@ -63,7 +65,7 @@ aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count,
                      aclrtMemcpyKind /*kind*/) {
   return call(__func__, [&] {
     check_peer_access(dst, src);
-    runtime::copy(platform(), dst, src, within(count, destMax), sides_of(ACL_MEMCPY_DEFAULT));
+    runtime::copy(dst, src, within(count, destMax), sides_of(ACL_MEMCPY_DEFAULT));
   });
 }
 
@@ -72,24 +74,21 @@ aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t cou
   return call(__func__, [&] {
     const std::shared_ptr<runtime::Queue> queue = queue_of(stream);
     check_peer_access(dst, src);
-    runtime::copy(platform(), dst, src, within(count, destMax), sides_of(kind), queue.get());
-    const bool waits =
-        runtime::is_pageable(platform(), dst) || runtime::is_pageable(platform(), src);
+    runtime::copy(dst, src, within(count, destMax), sides_of(kind), queue.get());
+    const bool waits = runtime::is_pageable(dst) || runtime::is_pageable(src);
     return waits ? queue->synchronize() : Status::kOk;
   });
 }
 
 aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t count) {
-  return call(__func__, [&] {
-    runtime::fill(platform(), devPtr, value, within(count, maxCount), Side::kEither);
-  });
+  return call(__func__,
+              [&] { runtime::fill(devPtr, value, within(count, maxCount), Side::kEither); });
 }
 
 aclError aclrtMemsetAsync(void* devPtr, size_t maxCount, int32_t value, size_t count,
                           aclrtStream stream) {
   return call(__func__, [&] {
-    runtime::fill(platform(), devPtr, value, within(count, maxCount), Side::kEither,
-                  queue_of(stream).get());
+    runtime::fill(devPtr, value, within(count, maxCount), Side::kEither, queue_of(stream).get());
   });
 }
 

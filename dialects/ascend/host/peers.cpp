@@ -3,6 +3,7 @@
 #include <set>
 
 #include "state.h"
+#include "twinpu/runtime/allocation.h"
 
 namespace twinpu::ascend {
 namespace {
@@ -26,10 +27,8 @@ Link link(const runtime::Device& device, int peer) {
 }
 
 const runtime::Device* owner(const void* address) {
-  for (const auto& device : platform().devices()) {
-    if (device->backend().allocation_near(address)) return device.get();
-  }
-  return nullptr;
+  const std::optional<runtime::Allocation> allocation = runtime::find_allocation(address);
+  return allocation ? allocation->device : nullptr;
 }
 
 }  // namespace

@@ -3,7 +3,9 @@
 namespace twinpu::bang {
 
 runtime::Platform& platform() {
-  static runtime::Platform& instance = runtime::Platform::create("BANG C", "MLU_VISIBLE_DEVICES");
+  static runtime::Platform& instance = runtime::Platform::create(
+      "BANG C", "MLU_VISIBLE_DEVICES",
+      {"queue", "cnrtQueueSync", "cnrtPlaceNotifier", "cnrtQueueWaitNotifier"});
   return instance;
 }
 

@@ -29,7 +29,7 @@ cnrtRet_t copy_in_turn(const char* function, void* dst, void* src, size_t bytes,
   return call(function, [&] {
     if (direction == cnrtMemcpyHostToHost)
       throw Refusal(cnrtErrorMemcpyDirectionInvalid, "a queue cannot copy from host to host");
-    runtime::copy(platform(), dst, src, bytes, sides_of(direction), queue_of(queue).get());
+    runtime::copy(dst, src, bytes, sides_of(direction), queue_of(queue).get());
   });
 }
 
@@ -44,9 +44,11 @@ cnrtRet_t cnrtMalloc(void** pointer, size_t bytes) {
   });
 }
 
+// The manual forbids it under a queued copy, and says nothing of kernels.
 cnrtRet_t cnrtFree(void* pointer) {
   return call(__func__, [&] {
-    if (pointer != nullptr) runtime::release(platform(), pointer);
+    if (pointer != nullptr)
+      runtime::release(platform(), pointer, runtime::UnderKernel::kUnspecified);
   });
 }
 
@@ -70,7 +72,7 @@ cnrtRet_t cnrtMemGetInfo(size_t* free, size_t* total) {
 
 // It waits for no queue, since the card is not documented to.
 cnrtRet_t cnrtMemcpy(void* dst, void* src, size_t bytes, cnrtMemTransDir_t direction) {
-  return call(__func__, [&] { runtime::copy(platform(), dst, src, bytes, sides_of(direction)); });
+  return call(__func__, [&] { runtime::copy(dst, src, bytes, sides_of(direction)); });
 }
 
 cnrtRet_t cnrtMemcpyAsync(void* dst, void* src, size_t bytes, cnrtQueue_t queue,
@@ -89,13 +91,12 @@ cnrtRet_t cnrtMemcpyAsync_V3(void* dst, void* src, size_t bytes, cnrtQueue_t que
 }
 
 cnrtRet_t cnrtMemset(void* dst, int value, size_t bytes) {
-  return call(__func__, [&] { runtime::fill(platform(), dst, value, bytes, Side::kDevice); });
+  return call(__func__, [&] { runtime::fill(dst, value, bytes, Side::kDevice); });
 }
 
 cnrtRet_t cnrtMemsetAsync(void* dst, int value, size_t bytes, cnrtQueue_t queue) {
-  return call(__func__, [&] {
-    runtime::fill(platform(), dst, value, bytes, Side::kDevice, queue_of(queue).get());
-  });
+  return call(__func__,
+              [&] { runtime::fill(dst, value, bytes, Side::kDevice, queue_of(queue).get()); });
 }
 
 }  // extern "C"

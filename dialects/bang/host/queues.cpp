@@ -8,29 +8,42 @@
 namespace twinpu::bang {
 namespace {
 
-// The queue in which each notifier was last placed.
+// The device that each notifier was made on, and the queue in which it was last placed.
 class Placements {
  public:
-  void set(cnrtNotifier_t notifier, const runtime::Queue* queue) {
+  void add(cnrtNotifier_t notifier, const runtime::Device& device) {
     const std::lock_guard lock(mutex_);
-    queues_[notifier] = queue;
+    entries_[notifier] = {&device, nullptr};
+  }
+
+  void set(cnrtNotifier_t notifier, const runtime::Queue& queue) {
+    const std::lock_guard lock(mutex_);
+    Entry& entry = entries_[notifier];
+    if (entry.device != &queue.device())
+      throw Refusal(cnrtErrorCndrvFuncCall, "the notifier and the queue are on different devices");
+    entry.queue = &queue;
   }
 
   void forget(cnrtNotifier_t notifier) {
     const std::lock_guard lock(mutex_);
-    queues_.erase(notifier);
+    entries_.erase(notifier);
   }
 
   const runtime::Queue* of(cnrtNotifier_t notifier) const {
     const std::lock_guard lock(mutex_);
-    const auto found = queues_.find(notifier);
-    if (found != queues_.end()) return found->second;
+    const auto found = entries_.find(notifier);
+    if (found != entries_.end() && found->second.queue != nullptr) return found->second.queue;
     throw Refusal(cnrtErrorCndrvFuncCall, "a notifier was never placed in a queue");
   }
 
  private:
+  struct Entry {
+    const runtime::Device* device;
+    const runtime::Queue* queue;
+  };
+
   mutable std::mutex mutex_;
-  std::unordered_map<cnrtNotifier_t, const runtime::Queue*> queues_;
+  std::unordered_map<cnrtNotifier_t, Entry> entries_;
 };
 
 Placements& placements() {
@@ -63,7 +76,7 @@ cnrtRet_t cnrtQueueCreate(cnrtQueue_t* queue) {
 }
 
 cnrtRet_t cnrtQueueDestroy(cnrtQueue_t queue) {
-  return call(__func__, [&] { platform().destroy_queue(queue); });
+  return call(__func__, [&] { platform().abandon_queue(queue); });
 }
 
 cnrtRet_t cnrtQueueSync(cnrtQueue_t queue) {
@@ -85,7 +98,9 @@ cnrtRet_t cnrtQueueWaitNotifier(cnrtNotifier_t notifier, cnrtQueue_t queue, unsi
 cnrtRet_t cnrtNotifierCreate(cnrtNotifier_t* notifier) {
   return call(__func__, [&] {
     cnrtNotifier_t& result = runtime::pointee(notifier);
+    const runtime::Device& device = current_device();
     result = static_cast<cnrtNotifier_t>(platform().create_event());
+    placements().add(result, device);
   });
 }
 
@@ -99,8 +114,9 @@ cnrtRet_t cnrtNotifierDestroy(cnrtNotifier_t notifier) {
 cnrtRet_t cnrtPlaceNotifier(cnrtNotifier_t notifier, cnrtQueue_t queue) {
   return call(__func__, [&] {
     const std::shared_ptr<runtime::Queue> target = queue_of(queue);
-    platform().event(notifier)->record(*target);
-    placements().set(notifier, target.get());
+    const std::shared_ptr<runtime::Event> event = platform().event(notifier);
+    placements().set(notifier, *target);
+    event->record(*target);
   });
 }
 

@@ -9,9 +9,13 @@ class CpuDevice final : public Device {
  public:
   explicit CpuDevice(const chip::Chip& chip);
 
-  void* allocate(std::uint64_t bytes) override { return memory_.allocate(bytes); }
-  bool release(void* start) override { return memory_.release(start); }
-  void release_all() override { memory_.release_all(); }
+  void* allocate(std::uint64_t bytes, const isa::Site* site, const char* name) override {
+    return memory_.allocate(bytes, site, name);
+  }
+  bool release(void* start, const isa::Site* site) override { return memory_.release(start, site); }
+  void release_all(const std::function<void(const machine::Buffer&)>& before) override {
+    memory_.release_all(before);
+  }
   [[nodiscard]] std::optional<machine::Buffer> allocation_near(const void* address) const override {
     return memory_.near(address);
   }

@@ -59,6 +59,8 @@ Result execute(const Case& test, unsigned seconds);
 
 // judge.cpp: takes one step's exit status and output into account.
 void judge(const Step& step, int status, const std::string& output, Result& result);
+// judge.cpp: the lines, each after a line break, that say where unfinished kernels were.
+std::string places_of_cores(const std::string& output);
 
 // junit.cpp
 void write_junit(const std::filesystem::path& file, const std::vector<Case>& cases,

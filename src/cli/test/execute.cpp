@@ -85,9 +85,11 @@ void run_steps(const Case& test, Clock::time_point deadline, Result& result) {
   for (const Step& step : test.steps) {
     const double left =
         std::max(0.01, std::chrono::duration<double>(deadline - Clock::now()).count());
-    // timeout ends the whole group of processes, also when twinpu itself is interrupted.
-    std::vector<std::string> command = {"setpriv", "--pdeathsig",    "TERM",
-                                        "timeout", "--kill-after=2", std::to_string(left)};
+    // timeout ends the whole group of processes, also when twinpu itself is interrupted. Its
+    // SIGINT has a program say where its kernels are.
+    std::vector<std::string> command = {"setpriv",           "--pdeathsig",  "TERM",
+                                        "timeout",           "--signal=INT", "--kill-after=2",
+                                        std::to_string(left)};
     command.insert(command.end(), setting.begin(), setting.end());
     command.insert(command.end(), step.command.begin(), step.command.end());
     const fs::path log = scratch.path() / "output";
@@ -100,7 +102,7 @@ void run_steps(const Case& test, Clock::time_point deadline, Result& result) {
     result.output += output;
     if (status != 0 && Clock::now() >= deadline) {
       result.verdict = Verdict::kTimeout;
-      result.detail = "in " + step.command.back();
+      result.detail = "in " + step.command.back() + places_of_cores(output);
       return;
     }
     judge(step, status, output, result);

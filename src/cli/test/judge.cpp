@@ -83,6 +83,18 @@ std::string_view to_string(Verdict verdict) {
   return kNames.at(static_cast<std::size_t>(verdict));
 }
 
+std::string places_of_cores(const std::string& output) {
+  std::string places;
+  bool is_in_report = false;
+  for (const std::string& line : lines_of(output)) {
+    const bool is_note = line.find(": note: ") != std::string::npos;
+    const bool is_headline = line.ends_with(" [timeout]");
+    is_in_report |= is_headline;
+    if (is_headline || (is_in_report && is_note)) places += "\n      " + line;
+  }
+  return places;
+}
+
 void judge(const Step& step, int status, const std::string& output, Result& result) {
   static const std::array kCauses = {
       Sign(Verdict::kUnsupported, "not supported by twinpu"),
@@ -90,8 +102,9 @@ void judge(const Step& step, int status, const std::string& output, Result& resu
       Sign(
           Verdict::kScriptError,
           R"(^(ModuleNotFound|Import|Syntax)Error|command not found|^\S+: line \d+: .*No such file)"),
-      Sign(Verdict::kCompileError,
-           R"(:\d+(:\d+)?: (fatal )?error: (?!\w+\(.* returned )|^(ld\.lld|cncc|bisheng): error)"),
+      Sign(
+          Verdict::kCompileError,
+          R"(:\d+(:\d+)?: (fatal )?error: (?!\w+\(.* returned |\w+: )|^(ld\.lld|cncc|bisheng): error)"),
   };
   static const Sign kFailure(
       Verdict::kWrongResult,
@@ -108,7 +121,7 @@ void judge(const Step& step, int status, const std::string& output, Result& resu
     return line.has_value();
   };
   if (status == 0) {
-    if (step.gives_verdict && !is_shown(kCauses[1]) && !is_shown(kFailure)) is_shown(kSuccess);
+    if (!is_shown(kCauses[1]) && step.gives_verdict && !is_shown(kFailure)) is_shown(kSuccess);
     return;
   }
   for (const Sign& cause : kCauses) {
