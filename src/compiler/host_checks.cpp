@@ -70,8 +70,7 @@ void check_variables(Unit& unit, llvm::Instruction& instruction, const Annotatio
 }  // namespace
 
 void check_host_code(Unit& unit, const Annotations& annotations) {
-  const auto launches = leading_to(unit.module.getFunction("twinpu_begin_launch"),
-                                   [&](const llvm::Function& f) { return unit.is_builtin(f); });
+  const auto launches = unit.builtins_calling({"twinpu_begin_launch"});
   for (llvm::Function& function : unit.module) {
     if (function.getSubprogram() == nullptr || function.isDeclaration() ||
         unit.is_builtin(function))

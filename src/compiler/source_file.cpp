@@ -13,6 +13,7 @@
 #include "twinpu/base/error.h"
 #include "twinpu/compiler/declarations.h"
 #include "twinpu/compiler/diagnostic_printer.h"
+#include "twinpu/compiler/host_watch.h"
 #include "twinpu/compiler/lower.h"
 #include "twinpu/compiler/preprocessor_watch.h"
 
@@ -134,7 +135,10 @@ class SourceFile {
     std::unique_ptr<llvm::Module> host =
         watch_.views_differ() ? parse(/*for_device=*/false) : std::move(device);
     const bool optimise = invocation_.getCodeGenOpts().OptimizationLevel > 0;
-    if (!host || !lower(*host, device_view, {options_, watch_.banks(), optimise})) return nullptr;
+    const LowerOptions options{options_, watch_.banks(), optimise};
+    if (!host || !lower(*host, device_view, options)) return nullptr;
+    invocation_.getCodeGenOpts().PassBuilderCallbacks.emplace_back(
+        [options](llvm::PassBuilder& passes) { watch_host_memory(passes, options); });
     return host;
   }
 

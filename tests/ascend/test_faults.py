@@ -43,7 +43,7 @@ int main(int, char** argv) {
 TAKEN = "pipe.InitBuffer(queue, 1, 32); auto t = queue.AllocTensor<float>();"
 FAULTS = {
     "DataCopy(x, gm, 72);": r"DataCopy writes bytes \[0, 288\) of a buffer in UB.* has 256",
-    "DataCopy(big, gm, 512);": r"DataCopy reads bytes \[0, 2048\) of a buffer in GM",
+    "DataCopy(big, gm, 512);": r"DataCopy reads bytes \[0, 2048\) of .memory. in GM",
     "DataCopy(gm[300], x, 8);": "DataCopy writes .* GM",
     "DataCopy(x, gm, {3, 1, 0, 3});": r"DataCopy writes bytes \[0, 288\)",
     "DataCopy(big, gm, {4096, 0, 0, 0});": "blockCount = 4096",

@@ -94,7 +94,7 @@ def test_kernels_of_other_files(shell, bang):
 @pytest.mark.parametrize(
     ("launches", "message"),
     [
-        ("plain<<<dim, type, queue>>>(out);", r"a\.mlu:15: error: .*not a kernel"),
+        ("plain<<<dim, type, queue>>>(out);", r"a\.mlu:15:3: error: .*not a kernel"),
         ("k(out);", r"error: kernel .?k.? was called without <<<"),
     ],
 )

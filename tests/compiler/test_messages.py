@@ -60,7 +60,7 @@ def test_a_bad_configuration_is_quoted(bang):
 def test_lines_within_a_launch_in_run_time_messages(shell, bang):
     launches = "k\n<<<{0, 1, 1},\ntype, queue>>>(\nout);"
     bang.build("__mlu_global__ void k(int*) {}", launches=launches)
-    assert re.search(r"a\.mlu:1[4-7]: error: cannot launch", shell.fail("./a").stderr)
+    assert re.search(r"a\.mlu:14:3: error: cannot launch", shell.fail("./a").stderr)
 
 
 @pytest.mark.parametrize(
