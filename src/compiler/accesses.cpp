@@ -126,8 +126,11 @@ class Finder {
     } else if (checks_.unit.options.toolchain.tracks_scalar_code) {
       check.traits |= InlineAccess::kTracked;
     }
-    (check.writes() ? checks_.writes : checks_.reads)[instruction_] =
-        checks_.add(*instruction_, check, operands);
+    llvm::CallInst* placeholder = checks_.add(*instruction_, check, operands);
+    // What a call returns is not what it reads of its arguments.
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(instruction_);
+    if (call == nullptr || !call->hasByValArgument())
+      (check.writes() ? checks_.writes : checks_.reads)[instruction_] = placeholder;
   }
 
   void heed(const llvm::CallBase& marker, Check& check, Operands operands) {

@@ -12,8 +12,6 @@
 namespace twinpu::compiler {
 namespace {
 
-using Functions = llvm::SetVector<llvm::Function*>;
-
 // For each function that needs one, an empty switch that has taken over its other uses.
 Copies declare_switches(Unit& unit) {
   const auto is_other = [&](llvm::Use& use) {
@@ -119,7 +117,13 @@ void add_checked_versions(Unit& unit, const Annotations& annotations) {
   remove_markers(unit.module);
 
   const Functions all(functions.begin(), functions.end());
-  llvm::erase_if(functions, [&](llvm::Function* copy) { return checks.in(*copy).empty(); });
+  mark_polls(checks, functions, analyses);
+  track_unset(checks, all, analyses);
+  analyses.clear();
+
+  llvm::erase_if(functions, [&](llvm::Function* copy) {
+    return checks.in(*copy).empty() && !checks.received.contains(copy);
+  });
   const Functions needed = leading_to(functions, [&](const llvm::Function& function) {
     return all.contains(const_cast<llvm::Function*>(&function));
   });
@@ -130,8 +134,6 @@ void add_checked_versions(Unit& unit, const Annotations& annotations) {
   keep_copies(copies, [&](llvm::Function* copy) { return needed.contains(copy); });
 
   functions = values_of(copies);
-  mark_polls(checks, functions, analyses);
-  track_unset(checks, functions, analyses);
   number_probes(unit, checks, annotations, copies);
   if (unit.options.optimise) hoist_checks(checks, functions, analyses);
   analyses.clear();

@@ -12,6 +12,8 @@
 
 namespace twinpu::compiler {
 
+using Functions = llvm::SetVector<llvm::Function*>;
+
 struct Check {
   enum class Kind : std::uint8_t {
     kProbe,
@@ -67,6 +69,8 @@ class Checks {
   Unit& unit;
   // The probes of each instruction, until loops are copied.
   llvm::DenseMap<const llvm::Value*, llvm::CallInst*> reads, writes;
+  // The unset masks that each function gets from others.
+  llvm::DenseMap<const llvm::Function*, std::vector<llvm::Instruction*>> received;
 
  private:
   std::deque<Check> all_;
@@ -104,7 +108,7 @@ void mark_polls(Checks& checks, llvm::ArrayRef<llvm::Function*> functions,
                 llvm::FunctionAnalysisManager& analyses);
 
 // unset.cpp: carries unset masks from loads to stores and decisions.
-void track_unset(Checks& checks, llvm::ArrayRef<llvm::Function*> functions,
+void track_unset(Checks& checks, const Functions& functions,
                  llvm::FunctionAnalysisManager& analyses);
 
 // probes.cpp: numbers the function's probes from `first`, and returns the next number.

@@ -9,8 +9,6 @@
 namespace twinpu::compiler {
 namespace {
 
-using Functions = llvm::SetVector<llvm::Function*>;
-
 // Whether accesses cannot be announced early across the call.
 bool orders_accesses(Checks& checks, const llvm::CallBase& call) {
   const Check* check = checks.of(&call);

@@ -58,6 +58,7 @@ class Copier {
   llvm::SetVector<llvm::Value*> incoming_masks() {
     llvm::SetVector<llvm::Instruction*> masks;
     for (llvm::CallInst* placeholder : checks_.in(function_)) masks.insert(placeholder);
+    masks.set_union(checks_.received.lookup(&function_));
     llvm::SetVector<llvm::Value*> incoming;
     // NOLINTNEXTLINE(modernize-loop-convert): it grows
     for (std::size_t next = 0; next < masks.size(); ++next) {

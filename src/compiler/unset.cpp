@@ -1,6 +1,6 @@
 // Finds the values that may be unset, gives each a mask, and checks the mask wherever the value is
-// stored or decides something. Masks do not pass through the stack or through calls: what comes
-// from there counts as set.
+// stored or decides something. Masks do not pass through the stack: what comes from there counts as
+// set.
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -10,11 +10,10 @@
 
 #include "twinpu/compiler/checks.h"
 #include "twinpu/compiler/mask_algebra.h"
+#include "twinpu/compiler/mask_channel.h"
 
 namespace twinpu::compiler {
 namespace {
-
-using Functions = llvm::SetVector<llvm::Function*>;
 
 constexpr std::size_t kMostBlocksInChoice = 16;
 
@@ -38,39 +37,33 @@ llvm::Value* condition_of(const llvm::Instruction& instruction) {
 
 class Tracker {
  public:
-  Tracker(Checks& checks, llvm::Function& function, const Functions& actors,
+  Tracker(Checks& checks, llvm::Function& function, const Functions& actors, MaskChannel& channel,
           llvm::FunctionAnalysisManager& analyses)
       : checks_(checks),
         function_(function),
         actors_(actors),
+        channel_(channel),
         loops_(analyses.getResult<llvm::LoopAnalysis>(function)),
         dominators_(analyses.getResult<llvm::DominatorTreeAnalysis>(function)),
-        post_dominators_(analyses.getResult<llvm::PostDominatorTreeAnalysis>(function)) {}
-
-  void run() {
-    std::vector<llvm::Instruction*> code;
+        post_dominators_(analyses.getResult<llvm::PostDominatorTreeAnalysis>(function)) {
     for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(&function_))
-      llvm::append_range(code, llvm::make_pointer_range(*block));
-    for (llvm::Instruction* instruction : code) {
-      if (checks_.reads.contains(instruction)) doubtful_.insert(instruction);
-    }
-    spread();
-    for (llvm::Instruction* instruction : code) {
-      if (doubtful_.contains(instruction)) masks_[instruction] = make_mask(*instruction);
-    }
-    for (llvm::Instruction* instruction : code) {
-      auto* phi = llvm::dyn_cast<llvm::PHINode>(instruction);
-      if (phi != nullptr && doubtful_.contains(phi)) join_masks(*phi);
-      check_uses(*instruction);
-    }
+      llvm::append_range(code_, llvm::make_pointer_range(*block));
   }
 
- private:
-  void spread() {
-    // NOLINTNEXTLINE(modernize-loop-convert): it grows
-    for (std::size_t next = 0; next < doubtful_.size(); ++next) {
-      for (llvm::User* user : doubtful_[next]->users()) {
-        auto* instruction = llvm::cast<llvm::Instruction>(user);
+  // Finds more values that may be unset. True if other functions may now find more too.
+  bool spread() {
+    for (llvm::Argument& argument : function_.args()) {
+      if (channel_.delivers(argument)) doubtful_.insert(&argument);
+    }
+    for (llvm::Instruction* instruction : code_) {
+      if (checks_.reads.contains(instruction) || channel_.delivers(*instruction))
+        doubtful_.insert(instruction);
+    }
+    bool has_news = false;
+    for (; spread_ < doubtful_.size(); ++spread_) {
+      for (const llvm::Use& use : doubtful_[spread_]->uses()) {
+        has_news |= channel_.open_for(use);
+        auto* instruction = llvm::cast<llvm::Instruction>(use.getUser());
         if (carries_mask(*instruction) || loads_choice(*instruction)) doubtful_.insert(instruction);
         if (condition_of(*instruction) == nullptr) continue;
         if (llvm::BasicBlock* join = end_of_choice(instruction->getParent())) {
@@ -79,8 +72,26 @@ class Tracker {
         }
       }
     }
+    return has_news;
   }
 
+  void add_masks() {
+    for (llvm::Value* value : doubtful_) {
+      if (channel_.delivers(*value)) masks_[value] = channel_.receive(*value);
+    }
+    for (llvm::Instruction* instruction : code_) {
+      if (doubtful_.contains(instruction) && !masks_.contains(instruction))
+        masks_[instruction] = make_mask(*instruction);
+    }
+    for (llvm::Instruction* instruction : code_) {
+      auto* phi = llvm::dyn_cast<llvm::PHINode>(instruction);
+      if (phi != nullptr && doubtful_.contains(phi)) join_masks(*phi);
+      check_uses(*instruction);
+      channel_.send(*instruction, [&](const llvm::Value* value) { return mask_of(value); });
+    }
+  }
+
+ private:
   // Where the arms of the block's branch meet, if all that they do is work out values. Such a
   // branch, as in `x > 0 ? x : 0`, is computation and not a decision.
   [[nodiscard]] llvm::BasicBlock* end_of_choice(llvm::BasicBlock* start) const {
@@ -193,10 +204,13 @@ class Tracker {
   Checks& checks_;
   llvm::Function& function_;
   const Functions& actors_;
+  MaskChannel& channel_;
   const llvm::LoopInfo& loops_;
   const llvm::DominatorTree& dominators_;
   const llvm::PostDominatorTree& post_dominators_;
-  llvm::SetVector<llvm::Instruction*> doubtful_;
+  std::vector<llvm::Instruction*> code_;  // each after what it uses, but for phis
+  llvm::SetVector<llvm::Value*> doubtful_;
+  std::size_t spread_ = 0;
   llvm::DenseMap<const llvm::Instruction*, llvm::BasicBlock*> choices_;  // branches, to their ends
   llvm::DenseSet<const llvm::Instruction*> chosen_;  // probes of loads from choices
   llvm::DenseMap<const llvm::Value*, llvm::Value*> masks_;
@@ -204,11 +218,17 @@ class Tracker {
 
 }  // namespace
 
-void track_unset(Checks& checks, llvm::ArrayRef<llvm::Function*> functions,
+void track_unset(Checks& checks, const Functions& functions,
                  llvm::FunctionAnalysisManager& analyses) {
   const Functions actors = leading_to_call(
       checks.unit.module, [&](llvm::CallBase& call) { return has_effect(checks, call); });
-  for (llvm::Function* function : functions) Tracker(checks, *function, actors, analyses).run();
+  MaskChannel channel(checks, functions);
+  std::deque<Tracker> trackers;
+  for (llvm::Function* function : functions)
+    trackers.emplace_back(checks, *function, actors, channel, analyses);
+  while (llvm::count_if(trackers, [](Tracker& tracker) { return tracker.spread(); }) > 0) {
+  }
+  for (Tracker& tracker : trackers) tracker.add_masks();
 }
 
 }  // namespace twinpu::compiler

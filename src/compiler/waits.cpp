@@ -11,8 +11,6 @@
 namespace twinpu::compiler {
 namespace {
 
-using Functions = llvm::SetVector<llvm::Function*>;
-
 bool is_barrier(const llvm::CallBase& call) {
   const auto* opcode = is_call_of(&call, {"twinpu_issue"})
                            ? llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(1))
@@ -56,7 +54,8 @@ class Wait {
     llvm::SmallVector<llvm::BasicBlock*> exits;
     loop_.getExitingBlocks(exits);
     for (llvm::BasicBlock* block : exits) {
-      if (llvm::none_of(llvm::successors(block), stops_kernel)) follow(block->getTerminator());
+      if (llvm::none_of(llvm::successors(block), stops_kernel))
+        follow_branches(block, loop_.getHeader());
     }
   }
 
@@ -116,7 +115,7 @@ class Wait {
       checks_.of(read)->traits |= isa::InlineAccess::kPolls;
 
     if (auto* phi = llvm::dyn_cast<llvm::PHINode>(instruction)) {
-      if (phi->getParent() == loop_.getHeader()) return;
+      if (phi->getParent() == loop_.getHeader() && loop_.getNumBackEdges() == 1) return;
       for (llvm::BasicBlock* block : phi->blocks()) follow_branches(block, phi->getParent());
     } else if (auto* load = llvm::dyn_cast<llvm::LoadInst>(instruction)) {
       for (llvm::Instruction* other : body_) {

@@ -7,7 +7,11 @@ LEVELS = pytest.mark.parametrize("flags", ["-O2", "-g"])
 HELPERS = """#include <algorithm>
 #include <string.h>
 struct Padded { char small; int large; };
-struct Bits { unsigned a : 3, b : 5; };"""
+struct Bits { unsigned a : 3, b : 5; };
+[[gnu::noinline]] int peek(const int* p) { return *p; }
+[[gnu::noinline]] int second(int, int b) { return b; }
+[[gnu::noinline]] int relu(int value) { return value > 0 ? value : 0; }
+[[gnu::noinline]] void put(int* p, int value) { *p = value; }"""
 
 DECIDES = {
     "if (u[0] > 0) z[0] = 1;": "branches on",
@@ -27,8 +31,10 @@ STORES = [
     "int scale = u[0]; for (int i = 0; i < n; ++i) tile[i] = x[i] * scale;",
     "for (int i = 0; i < n; ++i) tile[i] = u[x[i]];",
     "memcpy(tile, u, n);",
+    "put(tile, relu(second(n, peek(u))));",
 ]
 SILENT = [
+    "tile[0] = relu(peek(u)); if (relu(n) + second(u[0], n) + peek(x)) z[0] = 1;",
     "for (int i = 0; i < n; ++i) tile[i] = u[i] > 0 ? u[i] : 0;",
     "int most = 0; for (int i = 0; i < n; ++i) if (u[i] > most) most = u[i]; tile[0] = most;",
     "tile[0] = std::min(u[0], u[1]);",
