@@ -6,7 +6,9 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
@@ -24,6 +26,31 @@ void promote_locals(llvm::Function& function, llvm::DominatorTree& dominators) {
     if (local != nullptr && llvm::isAllocaPromotable(local)) locals.push_back(local);
   }
   llvm::PromoteMemToReg(locals, dominators);
+}
+
+// Such as GetBlockNum().
+bool reads_only_ids(const llvm::Function& builtin) {
+  return builtin.arg_empty() && !builtin.isDeclaration() &&
+         llvm::all_of(llvm::instructions(builtin), [&](const llvm::Instruction& instruction) {
+           const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+           if (load == nullptr)
+             return !instruction.mayHaveSideEffects() && !instruction.mayReadFromMemory();
+           std::int64_t offset = 0;
+           const llvm::Value* base = llvm::GetPointerBaseWithConstantOffset(
+               load->getPointerOperand(), offset, builtin.getDataLayout());
+           return is_call_of(base, {"twinpu_core"}) &&
+                  offset - offsetof(isa::CoreState, ids) < sizeof(isa::CoreState::ids);
+         });
+}
+
+// So that a loop that steps by one of them can be seen to count.
+void read_ids_first(Unit& unit, llvm::Function& function) {
+  for (llvm::CallBase* call : calls_in(function)) {
+    const llvm::Function* callee = call->getCalledFunction();
+    if (callee != nullptr && !call->getParent()->isEntryBlock() && unit.is_builtin(*callee) &&
+        reads_only_ids(*callee))
+      call->moveBefore(function.getEntryBlock().getTerminator());
+  }
 }
 
 bool is_counted(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
@@ -65,7 +92,10 @@ void add_yields(Unit& unit) {
     llvm::LoopInfo loops(dominators);
     if (loops.empty()) continue;
     // Without this no counter shows, which only costs time, and that keeps -O0 debuggable.
-    if (unit.options.optimise) promote_locals(function, dominators);
+    if (unit.options.optimise) {
+      promote_locals(function, dominators);
+      read_ids_first(unit, function);
+    }
 
     std::vector<llvm::BasicBlock*> headers;
     {

@@ -58,14 +58,33 @@ class Planner {
   // What was just written or read needs no second look. Nor could a sweep say that it is set.
   bool is_repeated_load(llvm::CallInst& load, const Check& check) {
     return !check.writes() && llvm::any_of(plan_.dropped, [&](llvm::CallInst* earlier) {
-      const auto same = [&](Operands::Index index) {
-        return invariants_.expression(earlier->getArgOperand(index)) ==
-               invariants_.expression(load.getArgOperand(index));
-      };
-      return checks_.of(earlier)->kind == check.kind && same(Operands::kAddress) &&
-             same(Operands::kBytes) && same(Operands::kEnd) &&
-             dominators_.dominates(earlier, &load);
+      return is_alike(*earlier, load) && dominators_.dominates(earlier, &load);
     });
+  }
+
+  // Whether two placeholders check the same bytes in the same way.
+  bool is_alike(llvm::Instruction& one, llvm::Instruction& other) {
+    return checks_.of(&one)->kind == checks_.of(&other)->kind &&
+           llvm::all_of(std::array{Operands::kAddress, Operands::kBytes, Operands::kEnd},
+                        [&](unsigned index) {
+                          return invariants_.expression(one.getOperand(index)) ==
+                                 invariants_.expression(other.getOperand(index));
+                        });
+  }
+
+  // A store that both arms of an `if` make is as sure as the `if`.
+  const llvm::BasicBlock& sure_block(llvm::CallInst& placeholder) {
+    llvm::BasicBlock* fork = placeholder.getParent()->getSinglePredecessor();
+    const auto is_twin = [&](llvm::Instruction& other) {
+      const Check* check = checks_.of(&other);
+      return check != nullptr && check->writes() && check->any_lane == nullptr &&
+             is_alike(placeholder, other);
+    };
+    const bool is_in_all = fork != nullptr && checks_.of(&placeholder)->writes() &&
+                           llvm::all_of(llvm::successors(fork), [&](llvm::BasicBlock* arm) {
+                             return nest_.contains(arm) && llvm::any_of(*arm, is_twin);
+                           });
+    return is_in_all ? *fork : *placeholder.getParent();
   }
 
   bool hoist(llvm::CallInst& placeholder, const Check& check) {
@@ -73,7 +92,7 @@ class Planner {
     Demands demands;
     TurnFinder finder(nest_, loops_, dominators_, evolution_, invariants_, demands);
     finder.window = plan_.window;
-    const std::optional<Turns> turns = finder.of(*placeholder.getParent());
+    const std::optional<Turns> turns = finder.of(sure_block(placeholder));
     if (!turns) return false;
     Linearizer linear(nest_, evolution_, invariants_);
     const auto form = [&](Operands::Index index) {

@@ -5,14 +5,6 @@
 namespace twinpu::compiler {
 namespace {
 
-// The one block that leaves the loop other than for a fault, if it has one.
-const llvm::BasicBlock* only_exit(const llvm::Loop& loop) {
-  llvm::SmallVector<llvm::Loop::Edge> edges;
-  loop.getExitEdges(edges);
-  llvm::erase_if(edges, [](const llvm::Loop::Edge& edge) { return stops_kernel(edge.second); });
-  return edges.size() == 1 ? edges.front().first : nullptr;
-}
-
 // Whether a turn of the loop that has got to `from` cannot end without `to`.
 bool surely_follows(const llvm::BasicBlock& from, const llvm::BasicBlock& to,
                     const llvm::Loop& loop) {
@@ -52,17 +44,23 @@ std::optional<Turns> TurnFinder::of(const llvm::BasicBlock& block) {
 
 // Adds the turns of the loop's header.
 bool TurnFinder::enter(const llvm::Loop& loop) {
-  const llvm::BasicBlock* exit = only_exit(loop);
-  const auto* branch =
-      exit != nullptr ? llvm::dyn_cast<llvm::BranchInst>(exit->getTerminator()) : nullptr;
-  if (branch == nullptr || !loop.isLoopSimplifyForm() || loops_.getLoopFor(exit) != &loop ||
-      !dominators_.dominates(exit, loop.getLoopLatch()))
-    return false;
-  const std::optional<Linear> left = margin(*branch, loop.contains(branch->getSuccessor(0)));
-  if (!left || left->strides.size() != 1 || !left->strides.contains(&loop)) return false;
-  const Term passes =
-      turns_until_negative(left->start, evolution_.getNegativeSCEV(left->strides.front().second));
-  turns_[&loop] = {linear_.number(0), evolution_.getAddExpr(passes, linear_.number(1))};
+  llvm::SmallVector<llvm::Loop::Edge> exits;
+  loop.getExitEdges(exits);
+  llvm::SmallVector<Term> passes;
+  for (const auto& [from, to] : exits) {
+    if (stops_kernel(to)) continue;
+    const auto* branch = llvm::dyn_cast<llvm::BranchInst>(from->getTerminator());
+    if (branch == nullptr || !loop.isLoopSimplifyForm() || loops_.getLoopFor(from) != &loop ||
+        !dominators_.dominates(from, loop.getLoopLatch()))
+      return false;
+    const std::optional<Linear> left = margin(*branch, branch->getSuccessor(0) != to);
+    if (!left || left->strides.size() != 1 || !left->strides.contains(&loop)) return false;
+    passes.push_back(turns_until_negative(
+        left->start, evolution_.getNegativeSCEV(left->strides.front().second)));
+  }
+  if (passes.empty()) return false;
+  turns_[&loop] = {linear_.number(0),
+                   evolution_.getAddExpr(evolution_.getSMinExpr(passes), linear_.number(1))};
   if (!linear_.settle(turns_, demands_)) return false;
   if (&loop == &nest_ && window)
     turns_[&loop] = {window->first, evolution_.getSMinExpr(turns_[&loop].end, window->end)};
@@ -128,7 +126,7 @@ std::optional<Linear> TurnFinder::margin(const llvm::BranchInst& branch, bool ou
   if (predicate == llvm::ICmpInst::ICMP_NE) {  // as in `p != end`, where the gap closes exactly
     const llvm::Loop* loop = loops_.getLoopFor(branch.getParent());
     const Term stride = gap.strides.lookup(loop);
-    if (only_exit(*loop) != branch.getParent() ||
+    if (loop->contains(branch.getSuccessor(outcome ? 1 : 0)) ||
         !llvm::isa_and_nonnull<llvm::SCEVConstant>(stride))
       return std::nullopt;
     if (!looks_negative(stride)) gap = linear_.subtract(*low, *high);

@@ -30,6 +30,8 @@ WHOLLY_SWEPT = [
     "for (int i = 0; i < n; ++i) z[i] = x[i] > 0 ? x[i] : -1;",
     "for (int i = 0; i < n; ++i) { assert(i < 1000); z[i] = i; }",
     "for (int i = 0; i < n; ++i) memcpy(z + 4 * i, x + 3 * i, 12);",
+    "for (int i = 0; i < 900; ++i) { z[i] = 1; if (i >= n) break; z[i] += x[i + 1] + 1; }",
+    "for (int i = 0; i < n; ++i) { if (x[i] + i % 3) z[i] = 1; else z[i] = 2; }",
     "int own[128]; for (int i = 0; i < n; ++i) z[i] = own[i] = i;",
     "fill({z, n / 10, 20});",
 ]
@@ -47,6 +49,7 @@ PARTLY_SWEPT = [
       }""",
     "for (int i = 0; i < n; ++i) z[i] = x[x[i] + i % 3];",
     "for (int i = 0; i < n; ++i) if (x[i] + i % 2) z[i] = 1;",
+    "for (int i = 0; i < n; ++i) { if (x[i] + i % 3) z[i] = 1; else z[i + n] = 2; }",
 ]
 NOT_SWEPT = [
     "for (int i = 0; i < n / 50; ++i) z[i] = 1;",
@@ -104,6 +107,7 @@ def test_tensors_and_registers(build):
     bodies = [
         """Operator op; op.count = n; op.out.SetGlobalBuffer(z);
         op.pipe.InitBuffer(op.buffer, 512); op.Process();""",
+        "for (int i = GetBlockIdx(); i < n; i += GetBlockNum()) z[i] = i;",
         "__ubuf__ int tile[6400]; asc_vf_call<fill>(tile, n);",
     ]
     cases = build("ascend", bodies, helpers=helpers, spy=True)
