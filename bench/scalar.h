@@ -26,10 +26,12 @@ struct Tables {
       x[i] = static_cast<float>((i % 13) - 6);
       y[i] = static_cast<float>((i % 7) - 3);
       index[i] = static_cast<int>((i * 2654435761U) >> 20);
+      ++bins[(i / kShare * kBins) + (index[i] % kBins)];
     }
   }
 
   std::vector<float> x = std::vector<float>(kCount), y = x, z = x;
+  std::vector<float> bins = std::vector<float>(kTasks * kBins);  // of each task's indices
   std::vector<int> index = std::vector<int>(kCount);
 };
 
@@ -76,11 +78,7 @@ inline Formula formula_of(const std::string& kernel) {
             return t.x[(i / kMatrix * kMatrix) + k] * t.y[(k * kMatrix) + (i % kMatrix)];
           });
         }}},
-      {"histogram", {kTasks * kBins, [](T t, int i) {
-                       return sum(kShare, [&](int k) {
-                         return t.index[(i / kBins * kShare) + k] % kBins == i % kBins ? 1.0F : 0;
-                       });
-                     }}}};
+      {"histogram", {kTasks * kBins, [](T t, int i) { return t.bins[i]; }}}};
   return formulas.at(kernel);
 }
 

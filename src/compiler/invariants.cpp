@@ -3,6 +3,8 @@
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
 
+#include "twinpu/compiler/emit.h"
+
 namespace twinpu::compiler {
 namespace {
 
@@ -40,7 +42,24 @@ llvm::Value* Invariants::hoisted(llvm::Value* value) {
     copy->setOperand(1, builder.CreateSelect(builder.CreateIsNull(divisor),
                                              llvm::ConstantInt::get(copy->getType(), 1), divisor));
   }
+  if (checks_.reads.contains(value)) make_safe(builder, llvm::cast<llvm::LoadInst>(*copy));
   return hoisted_[value] = builder.Insert(copy);
+}
+
+void Invariants::make_safe(llvm::IRBuilder<>& builder, llvm::LoadInst& load) {
+  llvm::Function& function = *loop_.getHeader()->getParent();
+  llvm::Value* address = load.getPointerOperand();
+  const std::uint64_t bytes = function.getDataLayout().getTypeStoreSize(load.getType());
+  llvm::CallInst* is_readable = checks_.unit.call(
+      builder, "twinpu_readable", {address, builder.getInt64(bytes)}, builder.getInt1Ty());
+  // So that it goes away if no plan uses it.
+  is_readable->setOnlyReadsMemory();
+  is_readable->setDoesNotThrow();
+  is_readable->addFnAttr(llvm::Attribute::WillReturn);
+  load.setOperand(0,
+                  builder.CreateSelect(is_readable, address, add_local(function, load.getType())));
+  load.setAlignment(llvm::Align());
+  peeks.push_back({address, bytes, is_readable});
 }
 
 const llvm::SCEV* Invariants::expression(llvm::Value* value) {
@@ -65,10 +84,13 @@ bool Invariants::is_unchanged(const llvm::LoadInst& load) const {
   if (load.hasMetadata(llvm::LLVMContext::MD_invariant_load)) return true;
   const llvm::Value* object = load.getPointerOperand()->stripInBoundsConstantOffsets();
   if (is_call_of(object, {"twinpu_core"})) return true;  // only its ids lead to addresses
-  if (!llvm::isa<llvm::AllocaInst, llvm::Argument>(object) || !is_private(object)) return false;
+  const bool peeks_buffer = checks_.reads.contains(&load);
+  if (peeks_buffer ? !may_peek_
+                   : !llvm::isa<llvm::AllocaInst, llvm::Argument>(object) || !is_private(object))
+    return false;
   const auto changes = [&](const llvm::Instruction& instruction) {
     if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
-      return may_overlap(*store, load);
+      return !peeks_buffer && may_overlap(*store, load);
     if (!instruction.mayWriteToMemory() || checks_.of(&instruction) != nullptr) return false;
     return llvm::any_of(instruction.operand_values(), [&](const llvm::Value* operand) {
       const auto* callee = llvm::dyn_cast<llvm::Function>(operand);

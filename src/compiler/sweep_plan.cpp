@@ -8,25 +8,28 @@ namespace twinpu::compiler {
 namespace {
 
 // What they cost, counted in probes.
-constexpr std::int64_t kSweepCost = 24;
+constexpr std::int64_t kSweepCost = 48;
+constexpr std::int64_t kScatteredSweepCost = 256;  // at an address from memory, so seldom merged
 constexpr std::int64_t kTestsCost = 8;
 
 class Planner {
  public:
   Planner(Checks& checks, const llvm::Loop& nest, llvm::Function& function,
-          llvm::FunctionAnalysisManager& analyses)
+          llvm::FunctionAnalysisManager& analyses, bool may_peek)
       : checks_(checks),
         nest_(nest),
         loops_(analyses.getResult<llvm::LoopAnalysis>(function)),
         dominators_(analyses.getResult<llvm::DominatorTreeAnalysis>(function)),
         evolution_(analyses.getResult<llvm::ScalarEvolutionAnalysis>(function)),
-        invariants_(checks, nest, evolution_) {}
+        invariants_(checks, nest, evolution_, may_peek) {}
 
   std::optional<SweepPlan> run() {
     visit_checks();
     // The first checks were planned without the window that later ones need.
     if (plan_.window) visit_checks();
-    const std::int64_t cost = kTestsCost + (kSweepCost * std::ssize(plan_.sweeps));
+    if (!demand_peeks()) return std::nullopt;
+    const std::int64_t each = has_peeked() ? kScatteredSweepCost : kSweepCost;
+    const std::int64_t cost = kTestsCost + (each * std::ssize(plan_.sweeps));
     plan_.demands.insert(
         evolution_.getMinusSCEV(saved_, evolution_.getConstant(saved_->getType(), cost)));
     if (llvm::any_of(plan_.demands, [&](Term term) { return evolution_.isKnownNegative(term); }))
@@ -35,9 +38,12 @@ class Planner {
     return std::move(plan_);
   }
 
+  [[nodiscard]] bool has_peeked() const { return !invariants_.peeks.empty(); }
+
  private:
   void visit_checks() {
     plan_ = {plan_.window};
+    stored_.clear();
     saved_ = evolution_.getZero(checks_.unit.number(0)->getType());
     llvm::LoopBlocksRPO blocks(const_cast<llvm::Loop*>(&nest_));
     blocks.perform(&loops_);
@@ -53,6 +59,24 @@ class Planner {
         }
       }
     }
+  }
+
+  // False if a store may go anywhere.
+  bool demand_peeks() {
+    for (const auto& [address, bytes, is_readable] : invariants_.peeks) {
+      if (llvm::any_of(plan_.kept,
+                       [&](llvm::CallInst* kept) { return checks_.is_probe_of_store(*kept); }))
+        return false;
+      llvm::Type* word = saved_->getType();
+      plan_.demands.insert(evolution_.getNotSCEV(
+          evolution_.getSignExtendExpr(evolution_.getSCEV(is_readable), word)));
+      const Term begin = evolution_.getPtrToIntExpr(evolution_.getSCEV(address), word);
+      const Term end = evolution_.getAddExpr(begin, evolution_.getConstant(word, bytes));
+      for (const Interval& stored : stored_)
+        plan_.demands.insert(evolution_.getSMaxExpr(evolution_.getMinusSCEV(stored.first, end),
+                                                    evolution_.getMinusSCEV(begin, stored.end)));
+    }
+    return true;
   }
 
   // What was just written or read needs no second look. Nor could a sweep say that it is set.
@@ -110,6 +134,12 @@ class Planner {
           {check.descriptor,
            {base && base->strides.empty() ? base->start : first, first, bytes->start}});
       add_levels(linear, *address, *turns, plan_.sweeps.back().words);
+      if (check.writes()) {
+        const Term last = evolution_.getNegativeSCEV(
+            linear.least(linear.subtract({linear.number(0)}, *address), *turns));
+        stored_.push_back(
+            {linear.least(*address, *turns), evolution_.getAddExpr(last, bytes->start)});
+      }
     } else {
       if (check.kind == Check::Kind::kVariable) {
         if (!base) return false;
@@ -150,7 +180,8 @@ class Planner {
   const llvm::DominatorTree& dominators_;
   llvm::ScalarEvolution& evolution_;
   Invariants invariants_;
-  Term saved_ = nullptr;  // checks that the plan spares
+  Term saved_ = nullptr;          // checks that the plan spares
+  std::vector<Interval> stored_;  // the addresses that each swept store stays between
   SweepPlan plan_;
 };
 
@@ -158,7 +189,12 @@ class Planner {
 
 std::optional<SweepPlan> plan_sweeps(Checks& checks, const llvm::Loop& nest,
                                      llvm::FunctionAnalysisManager& analyses) {
-  return Planner(checks, nest, *nest.getHeader()->getParent(), analyses).run();
+  llvm::Function& function = *nest.getHeader()->getParent();
+  Planner bold(checks, nest, function, analyses, /*may_peek=*/true);
+  std::optional<SweepPlan> plan = bold.run();
+  return plan || !bold.has_peeked()
+             ? plan
+             : Planner(checks, nest, function, analyses, /*may_peek=*/false).run();
 }
 
 }  // namespace twinpu::compiler

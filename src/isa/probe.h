@@ -63,6 +63,9 @@ uint64_t twinpu_access(const twinpu::isa::InlineAccess* access, const void* base
 // are accounted for, and all that they load is set. Otherwise none is, and each needs its own
 // check.
 bool twinpu_sweep(const twinpu::isa::Sweep* sweeps, uint64_t count);
+// Whether the bytes are in a buffer, so that a loop's bound may be read early. It announces
+// nothing.
+bool twinpu_readable(const void* address, uint64_t bytes);
 // A value that is not wholly set decides something.
 void twinpu_decide(const twinpu::isa::Site* site, twinpu::isa::Decision decision);
 // twinpu_access for each run of active lanes. Bit i of `active` is lane i.

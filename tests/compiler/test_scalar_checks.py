@@ -22,6 +22,7 @@ OUTSIDE = {
     "int unused = x[-n];": r"scalar code reads bytes \[-400, -396\)",
     "__nram__ int tile[64]; for (int i = 0; i < n; ++i) tile[i] = i;": r"\[256, 260\) of 'tile'",
     "for (int i = 0; i < 11 * n; ++i) z[i] = i;": r"writes bytes \[4096, 4100\)",
+    "for (int i = 0; i < x[1024]; ++i) z[i] = i;": r"reads bytes \[4096, 4100\)",
     "memset(z, 0, 50 * n);": r"writes bytes \[0, 5000\)",
     "memcpy(z, x + 1000, n);": r"reads bytes \[4000, 4100\)",
     "((Pair*)z)[512] = *(Pair*)x;": r"writes bytes \[4096, 410.\)",

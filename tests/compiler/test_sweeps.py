@@ -12,7 +12,7 @@ WHOLLY_SWEPT = [
     "for (int i = n; i >= 3; --i) z[i] = x[n - i];",
     "for (int i = taskId; i < 8 * n; i += taskDim + 2) z[i] = i;",
     "for (unsigned i = 5; i <= n * 4U; i += 3) z[i + 7U] = x[2 * i];",
-    "for (uint16_t i = 0; i < n; i += 2) z[i * 3] = i;",
+    "for (uint16_t i = 0; i < 3 * n; i += 2) z[i * 3] = i;",
     "for (size_t i = n; i > 0; --i) z[i - 1] = i;",
     "for (int* p = z; p != z + n; ++p) *p = n;",
     "int i = 0; do z[i] = i; while (++i < n);",
@@ -32,6 +32,7 @@ WHOLLY_SWEPT = [
     "for (int i = 0; i < n; ++i) memcpy(z + 4 * i, x + 3 * i, 12);",
     "for (int i = 0; i < 900; ++i) { z[i] = 1; if (i >= n) break; z[i] += x[i + 1] + 1; }",
     "for (int i = 0; i < n; ++i) { if (x[i] + i % 3) z[i] = 1; else z[i] = 2; }",
+    "for (int i = 0; i < 9 * n + x[0]; ++i) z[x[1] + i] = i;",
     "int own[128]; for (int i = 0; i < n; ++i) z[i] = own[i] = i;",
     "fill({z, n / 10, 20});",
 ]
@@ -52,6 +53,8 @@ PARTLY_SWEPT = [
     "for (int i = 0; i < n; ++i) { if (x[i] + i % 3) z[i] = 1; else z[i + n] = 2; }",
 ]
 NOT_SWEPT = [
+    "for (int i = 0; i < 9 * n - z[50]; ++i) z[i] = 30;",
+    "for (int i = 0; i < n; ++i) z[i] = n > 100 ? z[((int*)(long)n)[0] + i] : 1;",
     "for (int i = 0; i < n / 50; ++i) z[i] = 1;",
     "for (int i = 0; i < n; ++i) { z[i] = 1; __sync(); }",
     "for (int i = 0; i < n; ++i) { if (x[i] + i > 50) break; z[i] = 1; }",
