@@ -21,7 +21,7 @@ WHOLLY_SWEPT = [
       for (int k = 0; k < n / 20; ++k) z[i * 20 + j] += x[i * 5 + k] * x[k * 20 + j] + 1;
     }""",
     "for (int i = 0; i < n; ++i) for (int j = 0; j < n - 100; ++j) z[i] = 1; ",
-    "for (int i = 0; i < n; ++i) { z[i] = 1; for (int j = 0; j < n - 100; ++j) z[512] = 1; }",
+    "for (int i = 0; i < 512; ++i) { z[i] = 1; for (int j = 0; j < n - 100; ++j) z[512] = 1; }",
     "for (int i = 0; i < 8; ++i) for (int j = i * n; j < i * n + n; ++j) z[j] = i;",
     "for (int i = 0; i < 8; ++i) for (int j = i; j < n; ++j) z[i * n + j] = i;",
     "for (int i = 0; i < 512; ++i) if (i > 6 && 2 * i < 7 * n) z[i] = x[i - 7];",
