@@ -1,4 +1,4 @@
-"""Times twinpu beside PyTorch's CPU kernels and beside a plain C++ compiler, and prints ratios."""
+"""Times twinpu beside PyTorch's CPU kernels, itself without checks, and a plain C++ compiler."""
 
 import os
 import statistics
@@ -15,6 +15,10 @@ import torch
 ROOT = Path(__file__).resolve().parent.parent
 COUNT = 1 << 24
 ROUNDS = 5
+SCALAR_KERNELS = {
+    "scalar.mlu": "axpy relu interleaved tiles reduce matmul transpose convolve gather histogram",
+    "scalar.asc": "axpy tiles matmul gather registers",
+}
 
 Command = Sequence[str | Path]
 
@@ -67,6 +71,82 @@ def plain_program(lines: int) -> str:
     return f"#include <iostream>\n{functions}int main(int argc, char**) {{\n{calls}}}\n"
 
 
+def time_with_checks(command: Command, setting: str) -> float:
+    return float(run(["env", f"TWINPU_CHECK={setting}", *command]))
+
+
+def peak_megabytes(command: Command, setting: str) -> float:
+    """A small parent does the asking: a child's peak starts from that of its parent."""
+    probe = (
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    return (
+        int(run([sys.executable, "-c", probe, "env", f"TWINPU_CHECK={setting}", *command])) / 1024
+    )
+
+
+def cost_of_checks(compilers: dict[str, Command], program: Path) -> None:
+    def build(source: str, *flags: str) -> None:
+        run(
+            [*compilers[Path(source).suffix], "-O3", *flags, ROOT / "bench" / source, "-o", program]
+        )
+
+    def compare_checks(name: str, *arguments: str) -> None:
+        timer = partial(time_with_checks, [program, *arguments])
+        compare(name, partial(timer, "on"), partial(timer, "off"))
+
+    tiled = {
+        "elementwise.mlu": ("add", "exp"),
+        "pipeline.mlu": ("add",),
+        "elementwise.asc": ("add", "exp"),
+    }
+    heading("Checks, tiled kernels", "off")
+    for source, operations in tiled.items():
+        build(source)
+        for operation in operations:
+            compare_checks(f"{source} {operation}", operation, "float")
+
+    heading("Checks, 128-byte tiles", "off")
+    for source in tiled:
+        build(source, "-DTILE_BYTES=128", f"-DCOUNT={COUNT // 8}")
+        compare_checks(f"{source} add", "add", "float")
+
+    heading("Checks, scalar loops", "off")
+    for source, kernels in SCALAR_KERNELS.items():
+        build(source)
+        for kernel in kernels.split():
+            compare_checks(f"{source} {kernel}", kernel)
+
+    print(f"\n{'Memory of the checks':<44}{'MB':>6}{'limit':>8}")
+    for scale, tasks, tile in (
+        (1, 32, 65536),
+        (10, 32, 65536),
+        (1, 100_000, 128),
+        (10, 100_000, 4096),
+    ):
+        build(
+            "elementwise.mlu",
+            f"-DCOUNT={scale * COUNT}",
+            f"-DTASKS={tasks}",
+            f"-DTILE_BYTES={tile}",
+        )
+        report_memory(
+            f"{scale}x, {tasks} tasks, {tile}-byte tiles",
+            [program, "add", "float"],
+            3 * 4 * scale * COUNT,
+        )
+    build("scalar.mlu")
+    for kernel in ("gather", "interleaved"):
+        report_memory(f"scalar.mlu {kernel}", [program, kernel], 4 * COUNT)
+
+
+def report_memory(name: str, command: Command, device_bytes: int) -> None:
+    extra = peak_megabytes(command, "on") - peak_megabytes(command, "off")
+    print(f"{name:<44}{extra:>6.0f}{device_bytes / 2 / 2**20 + 256:>8.0f}", flush=True)
+
+
 def main() -> None:
     tools = Path(sys.argv[1]).resolve() / "bin"
     dialects: dict[str, tuple[Command, str, str]] = {
@@ -117,6 +197,10 @@ def main() -> None:
             compare(
                 f"Ascend C add float, {size} KB", ours, partial(time_torch, "add", torch.float32)
             )
+
+        cost_of_checks(
+            {Path(source).suffix: compiler for compiler, source, _ in dialects.values()}, program
+        )
 
         plain = Path(folder) / "plain.cpp"
         plain.write_text(plain_program(150))

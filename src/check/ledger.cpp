@@ -42,7 +42,7 @@ void Ledger::commit(const machine::Launch& launch, std::vector<Entry>& entries,
   const std::lock_guard lock(mutex_);
   for (auto& [zone, trace] : entries) {
     bytes_ += trace.memory_bytes();
-    zone->is_written |= trace.writes;
+    if (trace.writes) zone->is_written.store(true, std::memory_order_relaxed);
     zone->traces.push_back(std::move(trace));
   }
   // CoreOrder makes a copy.

@@ -69,7 +69,7 @@ struct Zone {
   machine::Buffer buffer;
   std::shared_ptr<Shadow> shadow;  // null if all is set
   std::deque<Trace> traces;
-  bool is_written = false;
+  std::atomic<bool> is_written = false;
   bool has_ended = false;  // with its cluster
 };
 

@@ -5,6 +5,10 @@ namespace {
 
 // Of offsets in the scatters of one batch.
 constexpr std::uint64_t kMostScattered = 128 * kKiB;
+// Of a core's scattered reads from buffers that are unwritten so far, the first lists are kept, and
+// then one in each period.
+constexpr std::uint64_t kWholeLookups = 16;
+constexpr std::uint64_t kLookupPeriod = 64;
 
 }  // namespace
 
@@ -13,6 +17,7 @@ void Tracer::start(machine::Core& core, Ledger& ledger) {
   ledger_ = &ledger;
   number_ = number_of(core.place(), core.launch().grid);
   step_ = 0;
+  lookups_ = 0;
   last_read_ = SIZE_MAX;
   entries_.clear();
   passages_.clear();
@@ -54,6 +59,10 @@ std::size_t Tracer::append(const Use& use, const Span& span, Zone& zone) {
 
 void Tracer::record_scatter(const Use& use, std::span<const std::uintptr_t> addresses,
                             std::uint64_t bytes, std::uintptr_t base, Zone& zone) {
+  // Keeping every lookup in a table would cost far more than making it.
+  if (!use.writes && !zone.is_written && ++lookups_ > kWholeLookups &&
+      lookups_ % kLookupPeriod != 0)
+    return;
   ++step_;
   auto offsets = std::make_unique<std::vector<std::uint32_t>>(addresses.size());
   std::ranges::transform(addresses, offsets->begin(),
