@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "twinpu/check/trace.h"
+#include "twinpu/check/core_order.h"
 
 namespace twinpu::check {
 
@@ -11,11 +11,12 @@ struct Contest {
   Trace& earlier;
   Trace& later;
   std::uintptr_t address;          // of such a byte
-  std::span<Trace* const> nearby;  // all the traces that overlap either
+  std::span<Trace* const> nearby;  // all the traces that overlap either, and more
 };
 
 // Visits enough contests that, if all of those are ordered, all are: for each byte, every access
 // with the writes just before and after it. Their order depends on no schedule.
-void for_each_contest(Zone& zone, const std::function<void(const Contest&)>& visitor);
+void for_each_contest(Zone& zone, const CoreOrder& order,
+                      const std::function<void(const Contest&)>& visitor);
 
 }  // namespace twinpu::check

@@ -1,27 +1,37 @@
 #include "twinpu/check/core_order.h"
 
-#include <unordered_map>
-#include <unordered_set>
-
 namespace twinpu::check {
+namespace {
 
-CoreOrder::CoreOrder(std::deque<Passage>& passages, std::span<Zone* const> zones) {
-  std::ranges::sort(passages, {},
-                    [](const Passage& passage) { return std::tie(passage.key, passage.moment); });
-  const Passage* previous = nullptr;
-  for (const Passage& passage : passages) {
-    if (previous == nullptr || previous->key != passage.key) hubs_.emplace_back();
-    if (passage.arrives) {
-      releases_.push_back({passage.moment, hubs_.size() - 1});
-    } else {
-      hubs_.back().push_back(passage.moment);
-    }
-    previous = &passage;
+constexpr std::uint64_t kNever = UINT64_MAX;
+
+}  // namespace
+
+std::optional<std::uint64_t> CoreOrder::Member::opening_from(std::uint64_t step) const {
+  const auto found = std::ranges::lower_bound(arrivals, step, {}, &Visit::step);
+  return found != arrivals.end() ? std::optional(found->opening) : std::nullopt;
+}
+
+std::uint64_t CoreOrder::Member::step_after(std::uint64_t opening) const {
+  const auto found = std::ranges::lower_bound(departures, opening, {}, &Visit::opening);
+  return found != departures.end() ? found->step : kNever;
+}
+
+CoreOrder::Member& CoreOrder::member(std::uint64_t core, HubId hub) {
+  const auto [entry, is_new] = members_.try_emplace({core, hub});
+  if (is_new) hubs_[hub].members.emplace_back(core, &entry->second);
+  return entry->second;
+}
+
+std::uint64_t CoreOrder::add(const Passage& passage) {
+  Member& passer = member(passage.moment.core, passage.hub);
+  std::vector<Visit>& visits = passage.arrives ? passer.arrivals : passer.departures;
+  visits.push_back({passage.opening, passage.moment.step});
+  if (!passage.arrives && passage.hub.kind == HubId::kBarrier) {
+    std::vector<std::uint32_t>& phases = hubs_[passage.hub].phases;
+    if (phases.empty() || phases.back() < passage.phase) phases.push_back(passage.phase);
   }
-  for (const Zone* zone : zones) {
-    if (zone->is_written) add_flags(*zone);
-  }
-  std::ranges::sort(releases_, {}, &Release::moment);
+  return visits.size() == 1 ? 128 : 2 * sizeof(Visit);
 }
 
 void CoreOrder::add_flags(const Zone& zone) {
@@ -29,48 +39,38 @@ void CoreOrder::add_flags(const Zone& zone) {
   for (const Trace& trace : zone.traces) {
     if (trace.acquires) waits.emplace_back(trace.extent(), &trace);
   }
+  if (waits.empty()) return;
   std::ranges::sort(waits, {}, [](const auto& wait) { return wait.first.begin; });
 
   struct Flag {
     Range bytes;
-    std::size_t hub;
+    HubId hub;
     bool is_polled = false;
   };
   std::vector<Flag> flags;
   for (const auto& [bytes, trace] : waits) {
-    if (flags.empty() || !flags.back().bytes.meets(bytes)) {
-      flags.push_back({bytes, hubs_.size()});
-      hubs_.emplace_back();
-    }
+    if (flags.empty() || !flags.back().bytes.meets(bytes))
+      flags.push_back({bytes, {HubId::kFlag, 0, ++flag_count_}});
     flags.back().bytes.cover(bytes);
     flags.back().is_polled |= trace->polls;
-    hubs_.back().push_back({trace->core, trace->first_step});
+    Member& waiter = member(trace->core, flags.back().hub);
+    waiter.departures = {{0, std::min(waiter.step_after(0), trace->first_step)}};
   }
-  if (flags.empty()) return;
-  for (const Flag& flag : flags) std::ranges::sort(hubs_[flag.hub]);
 
   for (const Trace& trace : zone.traces) {
     if (!trace.writes) continue;
     const Range bytes = trace.extent();
-    const Moment end{trace.core, trace.last_step};
     for (auto flag = std::ranges::partition_point(
              flags, [&](const Flag& f) { return f.bytes.end <= bytes.begin; });
-         flag != flags.end() && flag->bytes.begin < bytes.end; ++flag) {
+         flag != flags.end() && flag->bytes.begin < bytes.end && --work_left_ >= 0; ++flag) {
+      Member& writer = member(trace.core, flag->hub);
       // A plain write to a counter hands it on only if it unlocks it. One that clears it does not.
-      if (flag->is_polled || trace.atomic || has_acquired(flag->hub, end))
-        releases_.push_back({end, flag->hub});
+      const bool releases =
+          flag->is_polled || trace.atomic || writer.step_after(0) <= trace.last_step;
+      if (releases && !writer.opening_from(trace.last_step))
+        writer.arrivals = {{0, trace.last_step}};
     }
   }
-}
-
-bool CoreOrder::has_acquired(std::size_t hub, Moment by) const {
-  const auto first = std::ranges::lower_bound(hubs_[hub], Moment{by.core, 0});
-  return first != hubs_[hub].end() && *first <= by;
-}
-
-std::span<const CoreOrder::Release> CoreOrder::releases_from(Moment moment) const {
-  return {std::ranges::lower_bound(releases_, moment, {}, &Release::moment),
-          std::ranges::lower_bound(releases_, Moment{moment.core + 1, 0}, {}, &Release::moment)};
 }
 
 bool CoreOrder::orders(const Trace& first, const Trace& second) {
@@ -78,32 +78,51 @@ bool CoreOrder::orders(const Trace& first, const Trace& second) {
   const Moment from{first.core, first.first_step};
   const Moment to{second.core, second.last_step};
   if (from.core == to.core) return from < to;
-  if (work_left_ < 0) return true;
-  const std::span<const Release> own = releases_from(from);
-  for (const Release& release : own) {
-    --work_left_;
-    if (has_acquired(release.hub, to)) return true;
+  bool arrives = false;
+  for (const auto& [key, giver] : hubs_of(from.core)) {
+    const std::optional<std::uint64_t> opening = giver.opening_from(from.step);
+    if (!opening) continue;
+    arrives = true;
+    const auto taker = members_.find({to.core, key.second});
+    if (taker != members_.end() && taker->second.step_after(*opening) <= to.step) return true;
   }
-  return !own.empty() && search(from, to);
+  return work_left_ < 0 || (arrives && reaches(from, to));
 }
 
-bool CoreOrder::search(Moment from, Moment to) {
-  constexpr std::int64_t kStepCost = 8;  // of a hash table's, against a comparison
-  std::unordered_map<std::uint64_t, std::uint64_t> earliest;
-  std::unordered_set<std::size_t> seen;
-  std::deque<Moment> reached = {from};
-  for (; !reached.empty(); reached.pop_front()) {
-    std::uint64_t& done_from = earliest.try_emplace(reached.front().core, UINT64_MAX).first->second;
-    for (const Release& release : releases_from(reached.front())) {
-      if (release.moment.step >= done_from) break;
-      if (!seen.insert(release.hub).second) continue;
-      work_left_ -= kStepCost * static_cast<std::int64_t>(1 + hubs_[release.hub].size());
-      if (has_acquired(release.hub, to) || work_left_ < 0) return true;
-      reached.insert(reached.end(), hubs_[release.hub].begin(), hubs_[release.hub].end());
+bool CoreOrder::reaches(Moment from, Moment to) {
+  if (!reach_ || reach_->from != from) reach_ = Reach{from, {from}};
+  auto& [start, unexplored, steps, openings] = *reach_;
+  for (; steps.try_emplace(to.core, kNever).first->second > to.step && work_left_ >= 0;
+       unexplored.pop_front()) {
+    if (unexplored.empty()) return false;
+    for (const auto& [key, giver] : hubs_of(unexplored.front().core)) {
+      const std::uint64_t opening = giver.opening_from(unexplored.front().step).value_or(kNever);
+      std::uint64_t& earliest = openings.try_emplace(key.second, kNever).first->second;
+      if (opening >= earliest) continue;
+      earliest = opening;
+      for (const auto& [core, taker] : hubs_[key.second].members) {
+        --work_left_;
+        std::uint64_t& known = steps.try_emplace(core, kNever).first->second;
+        if (const std::uint64_t step = taker->step_after(opening); step < known)
+          unexplored.push_back({core, known = step});
+      }
     }
-    done_from = std::min(done_from, reached.front().step);
   }
-  return false;
+  return true;
+}
+
+std::vector<std::uint32_t> CoreOrder::common_phases(std::span<const std::uint64_t> cores,
+                                                    std::uint32_t first, std::uint32_t last) const {
+  std::vector<std::uint32_t> phases;
+  for (const auto& [key, visits] : hubs_of(cores.front())) {
+    const std::vector<std::uint32_t>& all = hubs_.at(key.second).phases;
+    if (std::ranges::all_of(
+            cores, [&](std::uint64_t core) { return members_.contains({core, key.second}); }))
+      phases.insert(phases.end(), std::ranges::upper_bound(all, first),
+                    std::ranges::upper_bound(all, last));
+  }
+  std::ranges::sort(phases);
+  return phases;
 }
 
 }  // namespace twinpu::check

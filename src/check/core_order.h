@@ -2,11 +2,14 @@
 
 // Happens-before between the cores of a launch.
 //
-// Cores meet at hubs: each opening of a barrier is one, and so is each stretch of memory that a
-// core polls. All that a core did before it releases a hub comes before all that another does after
-// it acquires that hub. A polled flag is one hub however often it is written, so this takes a core
-// that has waited for a flag once to have waited for every later write of it too.
+// Cores meet at hubs: barriers, channels, and stretches of memory that a core polls. All that a
+// core did before it arrives for an opening of a hub comes before all that another does after it
+// leaves that opening. Only barriers count their openings. So a core that has waited for a flag
+// once is taken to have waited for every later write of it too.
 
+#include <map>
+#include <ranges>
+#include <unordered_map>
 #include <vector>
 
 #include "twinpu/check/trace.h"
@@ -15,26 +18,55 @@ namespace twinpu::check {
 
 class CoreOrder {
  public:
-  CoreOrder(std::deque<Passage>& passages, std::span<Zone* const> zones);
+  // Returns about how many bytes that takes. A core's passages come in order.
+  std::uint64_t add(const Passage& passage);
+  // Once all traces are there.
+  void add_flags(const Zone& zone);
 
   // Whether `first` is sure to end before `second` starts. Past a limit on its work, it says yes.
   bool orders(const Trace& first, const Trace& second);
+  // The phases in (first, last] that start at a barrier which all these cores pass, in order.
+  [[nodiscard]] std::vector<std::uint32_t> common_phases(std::span<const std::uint64_t> cores,
+                                                         std::uint32_t first,
+                                                         std::uint32_t last) const;
 
  private:
-  static constexpr std::int64_t kMostWork = 200'000'000;
+  static constexpr std::int64_t kMostWork = 20'000'000;
 
-  struct Release {
-    Moment moment;
-    std::size_t hub;
+  struct Visit {
+    std::uint64_t opening;
+    std::uint64_t step;
+  };
+  struct Member {
+    std::vector<Visit> arrivals;
+    std::vector<Visit> departures;
+
+    [[nodiscard]] std::optional<std::uint64_t> opening_from(std::uint64_t step) const;
+    [[nodiscard]] std::uint64_t step_after(std::uint64_t opening) const;
+  };
+  struct Hub {
+    std::vector<std::pair<std::uint64_t, const Member*>> members;  // with their cores
+    std::vector<std::uint32_t> phases;
+  };
+  // What is known so far to come after a moment.
+  struct Reach {
+    Moment from;
+    std::deque<Moment> unexplored;
+    std::unordered_map<std::uint64_t, std::uint64_t> steps;  // the earliest, by core
+    std::map<HubId, std::uint64_t> openings;                 // likewise
   };
 
-  void add_flags(const Zone& zone);
-  [[nodiscard]] bool has_acquired(std::size_t hub, Moment by) const;
-  [[nodiscard]] std::span<const Release> releases_from(Moment moment) const;
-  bool search(Moment from, Moment to);
+  Member& member(std::uint64_t core, HubId hub);
+  [[nodiscard]] auto hubs_of(std::uint64_t core) const {
+    return std::ranges::subrange(members_.lower_bound({core, {}}),
+                                 members_.lower_bound({core + 1, {}}));
+  }
+  bool reaches(Moment from, Moment to);
 
-  std::vector<Release> releases_;          // by moment
-  std::vector<std::vector<Moment>> hubs_;  // the sorted acquisitions of each
+  std::map<std::pair<std::uint64_t, HubId>, Member> members_;
+  std::map<HubId, Hub> hubs_;
+  std::uint64_t flag_count_ = 0;
+  std::optional<Reach> reach_;
   std::int64_t work_left_ = kMostWork;
 };
 

@@ -38,7 +38,7 @@ Range common_run(const Contest& contest) {
 struct CoreRaces::Search {
   CoreRaces& races;
   const machine::Launch& launch;
-  std::function<CoreOrder&()> order;
+  CoreOrder& order;
   bool is_final;
   const Zone* zone = nullptr;
   std::int64_t work_left = kMostWork;
@@ -52,7 +52,7 @@ struct CoreRaces::Search {
     const bool is_known = known != races.findings_.end();
     if (is_known && known->second.kind == isa::Kind::kCoreRace) return;
     if (is_known && a.writes && b.writes && have_same_shape(a, b) && a.digest == b.digest) return;
-    if (order().orders(a, b) || order().orders(b, a)) return;
+    if (order.orders(a, b) || order.orders(b, a)) return;
     const Verdict verdict = verdict_on(contest);
     if (!is_known || verdict == Verdict::kRace) races.findings_[key] = word(contest, verdict);
   }
@@ -101,7 +101,7 @@ struct CoreRaces::Search {
     if (work_left -= static_cast<std::int64_t>(contest.nearby.size()); work_left < 0) return true;
     return std::ranges::any_of(contest.nearby, [&](const Trace* other) {
       return other != &write && other->writes && overlap(write, *other) &&
-             order().orders(write, *other);
+             order.orders(write, *other);
     });
   }
 
@@ -145,16 +145,13 @@ struct CoreRaces::Search {
   }
 };
 
-void CoreRaces::search(const machine::Launch& launch, std::deque<Passage>& passages,
+void CoreRaces::search(const machine::Launch& launch, CoreOrder& order,
                        std::span<Zone* const> zones, bool is_final) {
-  std::optional<CoreOrder> order;
-  Search search{*this, launch,
-                [&]() -> CoreOrder& { return order ? *order : order.emplace(passages, zones); },
-                is_final};
+  Search search{*this, launch, order, is_final};
   for (Zone* zone : zones) {
     search.zone = zone;
     if (zone->is_written)
-      for_each_contest(*zone, [&](const Contest& contest) { search.judge(contest); });
+      for_each_contest(*zone, order, [&](const Contest& contest) { search.judge(contest); });
   }
 }
 

@@ -15,8 +15,8 @@ namespace twinpu::check {
 class CoreRaces {
  public:
   // `is_final`: every core has ended, so device memory holds what the traces left.
-  void search(const machine::Launch& launch, std::deque<Passage>& passages,
-              std::span<Zone* const> zones, bool is_final);
+  void search(const machine::Launch& launch, CoreOrder& order, std::span<Zone* const> zones,
+              bool is_final);
 
   [[nodiscard]] std::vector<report::Finding> findings() const;
 

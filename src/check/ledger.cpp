@@ -45,9 +45,7 @@ void Ledger::commit(const machine::Launch& launch, std::vector<Entry>& entries,
     if (trace.writes) zone->is_written.store(true, std::memory_order_relaxed);
     zone->traces.push_back(std::move(trace));
   }
-  // CoreOrder makes a copy.
-  bytes_ += 2 * passages.size() * sizeof(Passage);
-  passages_.insert(passages_.end(), passages.begin(), passages.end());
+  for (const Passage& passage : passages) bytes_ += order_.add(passage);
   entries.clear();
   passages.clear();
   if (bytes_ > kMostBytes) make_room(launch);
@@ -92,15 +90,18 @@ void Ledger::make_room(const machine::Launch& launch) {
   }
   if (bytes_ <= kMostBytes / 2) return;
   // The write that a poll saw may not be here yet.
-  if (!has_polling_) races_.search(launch, passages_, all_zones(), false);
+  if (!has_polling_) races_.search(launch, order_, all_zones(), false);
   for (auto& [key, zone] : zones_) zone.traces.clear();
   std::erase_if(zones_, [](const auto& entry) { return entry.second.has_ended; });
-  passages_.clear();
+  order_ = {};
   bytes_ = 0;
 }
 
 std::vector<report::Finding> Ledger::finish(const machine::Launch& launch) {
-  races_.search(launch, passages_, all_zones(), true);
+  for (const auto& [key, zone] : zones_) {
+    if (has_polling_ && zone.is_written) order_.add_flags(zone);
+  }
+  races_.search(launch, order_, all_zones(), true);
   return races_.findings();
 }
 

@@ -46,7 +46,7 @@ class Ledger : Pinned {
   // By the first core of the cluster, or kDevice, and by address.
   std::map<std::pair<std::uint64_t, const char*>, Zone> zones_;
   std::map<std::uint64_t, std::uint32_t> ended_cores_;  // of each running cluster
-  std::deque<Passage> passages_;
+  CoreOrder order_;
   std::uint64_t bytes_ = 0;
   std::atomic<bool> has_polling_ = false;
   CoreRaces races_;

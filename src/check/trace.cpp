@@ -1,11 +1,6 @@
 #include "twinpu/check/trace.h"
 
 namespace twinpu::check {
-namespace {
-
-constexpr Range kEverything{0, UINTPTR_MAX};
-
-}  // namespace
 
 Range Trace::extent() const {
   if (!scatter) return span.extent();
@@ -16,15 +11,16 @@ Range Trace::extent() const {
 std::uint64_t digest_of(const Span& span, machine::Executor& executor) {
   std::uint64_t sum = 0;
   for (std::uint64_t i = 0; i < span.count; ++i)
-    sum += executor.digest(reinterpret_cast<const void*>(span.run(i).begin), span.bytes,
-                           span.run(i).begin);
+    sum += digest_of(reinterpret_cast<const void*>(span.run(i).begin), span.bytes,
+                     span.run(i).begin, executor);
   return sum;
 }
 
 std::uint64_t Trace::digest_now(machine::Executor& executor) const {
   std::uint64_t sum = 0;
-  for_each_run(kEverything,
-               [&](Range run) { sum += digest_of({run.begin, run.bytes()}, executor); });
+  for_each_run(kEverything, [&](Range run) {
+    sum += digest_of(reinterpret_cast<const void*>(run.begin), run.bytes(), run.begin, executor);
+  });
   return sum;
 }
 

@@ -7,9 +7,12 @@
 #include <vector>
 
 #include "twinpu/check/shadow.h"
+#include "twinpu/isa/digest.h"
 #include "twinpu/machine/launch.h"
 
 namespace twinpu::check {
+
+constexpr Range kEverything{0, UINTPTR_MAX};
 
 // A point in the run of one core. Cores are numbered through the launch.
 struct Moment {
@@ -61,6 +64,12 @@ struct Trace {
   }
 };
 
+// Of the bytes as they would lie at `address`.
+TWINPU_INLINE std::uint64_t digest_of(const void* start, std::uint64_t bytes,
+                                      std::uintptr_t address, machine::Executor& executor) {
+  return bytes < 64 ? isa::digest_by_words(static_cast<const char*>(start), bytes, address)
+                    : executor.digest(start, bytes, address);
+}
 std::uint64_t digest_of(const Span& span, machine::Executor& executor);
 bool overlap(const Trace& a, const Trace& b);
 
@@ -73,19 +82,22 @@ struct Zone {
   bool has_ended = false;  // with its cluster
 };
 
+struct HubId {
+  enum Kind : std::uint8_t { kBarrier, kChannel, kFlag };
+
+  Kind kind{};
+  std::uint32_t number = 0;
+  std::uint64_t group = 0;  // the first core of those that share it
+
+  auto operator<=>(const HubId&) const = default;
+};
+
 // One half of a core's passing a barrier, or one end of a message.
 struct Passage {
-  // An opening of a barrier.
-  struct Key {
-    std::uint64_t group;    // its first core
-    std::uint64_t opening;  // from 1; 0 for a channel
-    std::uint32_t barrier;
-
-    auto operator<=>(const Key&) const = default;
-  };
-
-  Key key;
+  HubId hub;
+  std::uint64_t opening;
   Moment moment;
+  std::uint32_t phase;
   bool arrives;
 };
 

@@ -125,10 +125,12 @@ void Tracer::pass(isa::Scope scope, std::uint8_t barrier, bool arrives) {
           : machine::Place{place.gang, scope == isa::Scope::kCluster ? place.cluster : 0};
   const auto level = static_cast<std::uint32_t>(scope);
   const std::uint64_t opening = arrivals_[level].at(barrier) += arrives ? 1 : 0;
-  passages_.push_back(
-      {{number_of(first, core_->launch().grid), opening, (level * isa::kBarrierCount) + barrier},
-       {number_, ++step_},
-       arrives});
+  passages_.push_back({{HubId::kBarrier, (level * isa::kBarrierCount) + barrier,
+                        number_of(first, core_->launch().grid)},
+                       opening,
+                       {number_, ++step_},
+                       core_->phase(),
+                       arrives});
 }
 
 void Tracer::arrive(const isa::Arrive& arrive) {
@@ -138,11 +140,13 @@ void Tracer::arrive(const isa::Arrive& arrive) {
 
 void Tracer::await(const isa::Await& await) { pass(await.scope, await.barrier, false); }
 
-// A channel is one hub for all its messages, as a polled flag is.
 void Tracer::pass_message(std::uint32_t receiver, std::uint32_t channel, bool sends) {
   const machine::Place place{core_->place().gang, core_->place().cluster, receiver};
-  passages_.push_back(
-      {{number_of(place, core_->launch().grid), 0, channel}, {number_, ++step_}, sends});
+  passages_.push_back({{HubId::kChannel, channel, number_of(place, core_->launch().grid)},
+                       0,
+                       {number_, ++step_},
+                       core_->phase(),
+                       sends});
 }
 
 void Tracer::send(const isa::Send& send) {

@@ -21,7 +21,7 @@ class Tracer {
       last_read_ = index;
     } else if (use.values != nullptr) {
       entries_[index].trace.digest +=
-          core_->launch().executor.digest(use.values, span.bytes, span.begin);
+          digest_of(use.values, span.bytes, span.begin, core_->launch().executor);
     } else {
       unsettled_.push_back({index, span});
     }
