@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -43,19 +44,20 @@ bool parse_check(Settings& into, const std::string& text) {
   return into.check || text == "off";
 }
 
-template <auto kField>
-bool parse_output_file(Settings& into, const std::string& text) {
-  into.*kField = text;
+bool parse_log_file(Settings& into, const std::string& text) {
+  into.log_file = text;
   return std::ofstream(text, std::ios::app).good();
 }
 
-// It is read back and rewritten, so it cannot be a pipe or a terminal.
+// It is read back and rewritten, so it cannot be a pipe or a terminal. It is not made here, since
+// the compilers read the settings too.
 bool parse_report(Settings& into, const std::string& text) {
   namespace fs = std::filesystem;
   std::error_code ignored;
-  const fs::file_status status = fs::status(text, ignored);
-  return (!fs::exists(status) || fs::is_regular_file(status)) &&
-         parse_output_file<&Settings::report_file>(into, fs::absolute(text, ignored));
+  const fs::path path = fs::absolute(text, ignored);
+  into.report_file = path;
+  if (!fs::exists(path, ignored)) return access((path.parent_path() / ".").c_str(), W_OK) == 0;
+  return fs::is_regular_file(path, ignored) && access(path.c_str(), R_OK | W_OK) == 0;
 }
 
 constexpr std::array kTable = {
@@ -64,8 +66,7 @@ constexpr std::array kTable = {
     Setting{"TWINPU_CHIP", "a chip", parse_text<&Settings::chip>},
     Setting{"TWINPU_CACHE_DIR", "a folder", parse_text<&Settings::cache_dir>},
     Setting{"TWINPU_LOG_LEVEL", "debug, warning, error or off", parse_level},
-    Setting{"TWINPU_LOG_FILE", "a file that can be written",
-            parse_output_file<&Settings::log_file>},
+    Setting{"TWINPU_LOG_FILE", "a file that can be written", parse_log_file},
     Setting{"TWINPU_CHECK", "on or off", parse_check},
     Setting{"TWINPU_REPORT", "a regular file that can be written", parse_report},
     Setting{"TWINPU_TIMEOUT", "seconds from 1 to 86400",

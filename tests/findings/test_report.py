@@ -205,3 +205,9 @@ def test_twinpu_test_gathers_its_cases_under_their_own_paths(shell):
 def test_a_log_that_cannot_be_written_is_refused(shell, path):
     build(shell, program(""))
     assert f"TWINPU_REPORT='{path}'" in shell.fail("./k", TWINPU_REPORT=path).stderr
+
+
+def test_a_compiler_leaves_no_log(shell):
+    shell.write("k.mlu", program(""))
+    shell.succeed("cncc -c k.mlu", TWINPU_REPORT="log.sarif")
+    assert not (shell.folder / "log.sarif").exists()
