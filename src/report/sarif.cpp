@@ -35,7 +35,8 @@ std::string escaped(std::string_view path) {
 
 Json location(const isa::Site* site) {
   if (site == nullptr) return Json::object();
-  // Programs in different folders may share the log, so a relative path is kept only if it leads nowhere.
+  // Programs in different folders may share the log, so a relative path is kept only if it leads
+  // nowhere.
   namespace fs = std::filesystem;
   std::error_code ignored;
   fs::path path = site->file;

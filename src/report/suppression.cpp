@@ -63,8 +63,9 @@ bool is_marked_to_ignore(const Finding& finding) {
 }
 
 bool is_suppressed(const Finding& finding) {
-  const bool stops =
-      finding.stops || finding.kind == Kind::kDeadlock || finding.kind == Kind::kTimeout;
+  // These are made after the launch has ended, and so are never thrown.
+  const bool stops = finding.stops || finding.kind == Kind::kDeadlock ||
+                     finding.kind == Kind::kDivergentBarrier || finding.kind == Kind::kTimeout;
   return is_marked_to_ignore(finding) && !stops;
 }
 

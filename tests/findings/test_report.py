@@ -124,10 +124,15 @@ def test_the_other_end_of_a_race_is_a_related_location(shell):
     assert "__memcpy_async writes" in result["relatedLocations"][0]["message"]["text"]
 
 
-def test_what_stops_a_kernel_cannot_be_suppressed(shell):
-    build(shell, program("assert(taskId < 0);  // twinpu-ignore: assertion"))
+@pytest.mark.parametrize(
+    ("statement", "kind"),
+    [("assert(taskId < 0);", "assertion"), ("if (taskId == 0) __sync_all();", "divergent-barrier")],
+)
+def test_what_stops_a_kernel_cannot_be_suppressed(shell, statement, kind):
+    source = program(f"{statement}  // twinpu-ignore: {kind}")
+    build(shell, source.replace("cnrtFuncTypeBlock", "cnrtFuncTypeUnion1"))
     errors = shell.fail("./k").stderr
-    assert "[assertion]" in errors
+    assert f"[{kind}]" in errors
     assert "twinpu-ignore has no effect" in errors
 
 
