@@ -1,5 +1,6 @@
 """Checks that are hoisted out of loops announce exactly what the loops then do."""
 
+import random
 import re
 
 HELPERS = """struct Shape { int* data; int rows, columns; };
@@ -116,3 +117,40 @@ def test_tensors_and_registers(build):
     cases = build("ascend", bodies, helpers=helpers, spy=True)
     for body in bodies:
         assert ways_of(cases, body) == {"swept"}, body
+
+
+def random_nest(rng, counters=()):
+    """Counters stay within [0, 40], and indices within z."""
+
+    def linear():
+        terms = [f"{rng.randint(-2, 3)} * {name}" for name in counters]
+        cast = rng.choice(["(int)"] * 12 + ["(uint8_t)", "(int8_t)", "(int16_t)"])
+        return f"{cast}({' + '.join([*terms, str(rng.randint(-20, 20))])})"
+
+    def guarded(statement):
+        test = f"{linear()} {rng.choice(['<', '<=', '>', '>='])} {rng.choice(['n / 9', '9U'])}"
+        return rng.choice([statement] * 3 + [f"if ({test}) {statement}"])
+
+    if len(counters) == 3 or (len(counters) == 2 and rng.random() < 0.8):
+        return guarded(f"z[400 + {linear()}] += x[400 + {linear()}] + 1;")
+    name = "ijk"[len(counters)]
+    low = rng.choice(["3", "3", "3", "n / 20", "taskDim + 2", *counters[-1:]])
+    high, step = rng.choice(["36", "n / 3", "n - 60"]), rng.choice(["1", "1", "2", "taskDim"])
+    loop = rng.choice(
+        [
+            f"{name} = {low}; {name} < {high}; {name} += {step}",
+            f"{name} = {low}; {high} >= {name}; {name} += {step}",
+            f"{name} = {high}; {name} > 2; {name} -= {step}",
+            f"{name} = 0; {name} != {high}; ++{name}",
+        ]
+    )
+    kind = rng.choice(["int", "int", "unsigned", "uint16_t", "long", "size_t"])
+    early = rng.choice(["", "", "", f"if ({name} > 17) break;", f"z[{name}] = 1;"])
+    return guarded(f"for ({kind} {loop}) {{ {early} {random_nest(rng, (*counters, name))} }}")
+
+
+def test_random_nests(build):
+    rng = random.Random(3)
+    bodies = [random_nest(rng) for _ in range(30)]
+    cases = build("bang", bodies, spy=True)
+    assert sum("swept" in ways_of(cases, body) for body in bodies) >= 5
