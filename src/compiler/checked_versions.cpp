@@ -138,6 +138,7 @@ void add_checked_versions(Unit& unit, const Annotations& annotations) {
   if (unit.options.optimise) hoist_checks(checks, functions, analyses);
   analyses.clear();
   for (llvm::Function* function : functions) expand_checks(checks, *function);
+  shortcut_masked_stores(unit.module);
 }
 
 }  // namespace twinpu::compiler

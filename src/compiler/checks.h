@@ -86,6 +86,8 @@ void lower_masked_stores(llvm::Module& module);
 // The marker that the pointer may come from, if any.
 const llvm::CallBase* marker_of(const llvm::Value* pointer);
 void remove_markers(llvm::Module& module);
+// Comes last. Many hosts make a masked store lane by lane, so a full one takes a plain store.
+void shortcut_masked_stores(llvm::Module& module);
 
 // flatten.cpp: copies the roots and the user's functions that they call, with enough inlined and
 // in registers to tell what each access is. Returns each function's copy.

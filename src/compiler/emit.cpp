@@ -1,5 +1,6 @@
 #include "twinpu/compiler/emit.h"
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -24,6 +25,16 @@ void enter_unlikely(llvm::IRBuilder<>& builder, llvm::Value* condition, bool sto
   builder.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(condition, builder.GetInsertPoint(), stops,
                                                          unlikely(builder.getContext())));
   builder.SetCurrentDebugLocation(location);
+}
+
+llvm::Value* any_false(llvm::IRBuilder<>& builder, llvm::Value* lanes) {
+  // LLVM would gather more than a word of them bit by bit.
+  for (unsigned half = lanes->getType()->getPrimitiveSizeInBits() / 2; half >= 64; half /= 2) {
+    llvm::Value* low = builder.CreateShuffleVector(lanes, llvm::createSequentialMask(0, half, 0));
+    lanes = builder.CreateAnd(
+        low, builder.CreateShuffleVector(lanes, llvm::createSequentialMask(half, half, 0)));
+  }
+  return builder.CreateNot(builder.CreateAndReduce(lanes));
 }
 
 llvm::Value* make_record(llvm::IRBuilder<>& builder, std::size_t bytes,

@@ -21,6 +21,9 @@ llvm::MDNode* unlikely(llvm::LLVMContext& context);
 // Moves the builder into a new block that is seldom run: when the condition holds.
 void enter_unlikely(llvm::IRBuilder<>& builder, llvm::Value* condition, bool stops = false);
 
+// Whether a vector of truths has a false one.
+llvm::Value* any_false(llvm::IRBuilder<>& builder, llvm::Value* lanes);
+
 // A local structure of src/isa, with values at these offsets and zeros elsewhere.
 llvm::Value* make_record(llvm::IRBuilder<>& builder, std::size_t bytes,
                          llvm::ArrayRef<std::pair<std::size_t, llvm::Value*>> fields);

@@ -1,4 +1,5 @@
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "twinpu/compiler/checks.h"
 #include "twinpu/compiler/emit.h"
@@ -29,6 +30,23 @@ const llvm::CallBase* marker_of(const llvm::Value* pointer) {
     if (is_call_of(object, {Marker::kName})) return llvm::cast<llvm::CallBase>(object);
   }
   return nullptr;
+}
+
+void shortcut_masked_stores(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    if (function.getIntrinsicID() != llvm::Intrinsic::masked_store) continue;
+    for (llvm::User* user : function.users()) {
+      auto* store = llvm::cast<llvm::CallBase>(user);
+      llvm::IRBuilder<> builder(store);
+      llvm::Instruction* partly = nullptr;
+      llvm::Instruction* wholly = nullptr;
+      llvm::SplitBlockAndInsertIfThenElse(any_false(builder, store->getArgOperand(3)), store,
+                                          &partly, &wholly);
+      store->moveBefore(partly);
+      builder.SetInsertPoint(wholly);
+      builder.CreateAlignedStore(store->getArgOperand(0), store->getArgOperand(1), llvm::Align());
+    }
+  }
 }
 
 void remove_markers(llvm::Module& module) {

@@ -87,7 +87,8 @@ class Expansion {
   }
 
   void access_lanes(llvm::Value* active) {
-    const unsigned lanes = active->getType()->getIntegerBitWidth();
+    const unsigned lanes = active->getType()->getPrimitiveSizeInBits();
+    active = builder_.CreateBitCast(active, builder_.getIntNTy(lanes));
     llvm::AllocaInst* words =
         add_local(*placeholder_.getFunction(), builder_.getIntNTy(llvm::alignTo(lanes, 64)));
     builder_.CreateStore(builder_.CreateZExt(active, words->getAllocatedType()), words);
@@ -116,13 +117,8 @@ class Expansion {
     // A probe opens only for a size that its access has had.
     if (!llvm::isa<llvm::Constant>(bytes_))
       misses.push_back(builder_.CreateICmpNE(bytes_, word(offsetof(isa::Probe, bytes))));
-    llvm::Value* active = nullptr;
-    if (is_masked(placeholder_)) {
-      llvm::Value* lanes = placeholder_.getArgOperand(Operands::kLanes);
-      active = builder_.CreateBitCast(
-          lanes, builder_.getIntNTy(lanes->getType()->getPrimitiveSizeInBits()));
-      misses.push_back(builder_.CreateIsNotNull(builder_.CreateNot(active)));
-    }
+    llvm::Value* active = placeholder_.getArgOperand(Operands::kLanes);
+    if (is_masked(placeholder_)) misses.push_back(any_false(builder_, active));
 
     llvm::Instruction* slow = nullptr;
     llvm::Instruction* fast = nullptr;
@@ -134,7 +130,7 @@ class Expansion {
       builder_.CreateStore(at(next, sizeof(std::uintptr_t)), cursor);
     }
     builder_.SetInsertPoint(slow);
-    if (active != nullptr) return access_lanes(active);
+    if (is_masked(placeholder_)) return access_lanes(active);
     llvm::Value* loaded = access();
 
     builder_.SetInsertPoint(&placeholder_);
