@@ -70,7 +70,7 @@ llvm::SmallVector<HostAccess, 2> library_accesses(llvm::CallBase& call) {
         !has(access.bytes_operand, llvm::Type::IntegerTyID) ||
         !has(access.times_operand, llvm::Type::IntegerTyID))
       continue;
-    if (access.kind == kFree) access.fixed_bytes = 0;
+    if (access.kind == kFree) access.fixed_bytes = isa::kUnknownBytes;
     accesses.push_back(access);
   }
   return accesses;

@@ -10,7 +10,7 @@ enum class HostAccess : uint8_t {
   kRead,
   kWrite,
   kPoll,  // a volatile or atomic read
-  kFree,  // with a size of 0 if only the allocator knows it
+  kFree,
   kEndOfScope,
 };
 
@@ -20,6 +20,9 @@ struct HostWatch {
   uintptr_t begin = 0;
   uint64_t bytes = 0;
 };
+
+// The size of freed memory, if only its allocator knows it.
+constexpr uint64_t kUnknownBytes = UINT64_MAX;
 
 // The callee in the Site of <<< >>>.
 constexpr const char* kLaunchCallee = "the launch";

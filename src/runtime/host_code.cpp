@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <utility>
 
 #include "twinpu/base/settings.h"
 #include "twinpu/isa/host_calls.h"
@@ -23,6 +24,8 @@ class ClearBlocks {
     if (const std::uint64_t now = timeline.generation(); now != generation_) {
       generation_ = now;
       blocks_ = {};
+      // It may change again before a block would pay off.
+      return !timeline.is_queued(use_of(start, bytes, writes));
     }
     Blocks& blocks = blocks_[writes ? 1 : 0];
     const auto holds = [&](const isa::AddressRange& block) { return block.holds(start, bytes); };
@@ -46,7 +49,19 @@ class ClearBlocks {
   unsigned next_ = 0;
 };
 
-__attribute__((tls_model("initial-exec"))) thread_local ClearBlocks clear_blocks;
+// On the heap, since a library that is loaded late has little thread-local room. Destructors that
+// run after the owner's make it again.
+ClearBlocks& clear_blocks() {
+  __attribute__((tls_model("initial-exec"))) thread_local ClearBlocks* blocks = nullptr;
+  struct Owner {
+    ~Owner() { delete std::exchange(blocks, nullptr); }
+  };
+  if (blocks == nullptr) {
+    thread_local const Owner owner;
+    blocks = new ClearBlocks;
+  }
+  return *blocks;
+}
 
 // Whether a loop is coming to the same mistake again.
 bool is_repeat(const isa::Site* site) {
@@ -93,13 +108,13 @@ extern "C" {
 void twinpu_host_access(const isa::Site* site, const void* address, uint64_t bytes,
                         HostAccess access) {
   const bool frees = access == HostAccess::kFree;
-  if (address == nullptr || (bytes == 0 && !frees)) return;
+  if (address == nullptr || bytes == 0) return;
   if (is_on_device(address)) return refuse_device_memory(call_at(site), address, bytes, access);
 
-  if (bytes == 0) bytes = malloc_usable_size(const_cast<void*>(address));
+  if (frees && bytes == isa::kUnknownBytes) bytes = malloc_usable_size(const_cast<void*>(address));
   bytes = std::min<uint64_t>(bytes, INTPTR_MAX);
   const bool writes = access != HostAccess::kRead && access != HostAccess::kPoll;
-  if (clear_blocks.is_clear(address, bytes, writes)) return;
+  if (clear_blocks().is_clear(address, bytes, writes)) return;
   Use use = use_of(address, bytes, writes);
   use.atomic = access == HostAccess::kPoll;
   const Work::Deed deed = frees                               ? Work::Deed::kFree
@@ -110,7 +125,7 @@ void twinpu_host_access(const isa::Site* site, const void* address, uint64_t byt
 
 bool twinpu_host_loop(const void* base, const void* first, uint64_t bytes, bool writes) {
   return is_on_device(base) ||
-         !clear_blocks.is_clear(first, std::min<uint64_t>(bytes, INTPTR_MAX), writes);
+         !clear_blocks().is_clear(first, std::min<uint64_t>(bytes, INTPTR_MAX), writes);
 }
 
 void twinpu_host_variable(const isa::Site* site, const char* name) {

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <ctime>
 #include <mutex>
 #include <thread>
 
@@ -18,6 +19,7 @@ using Time = std::chrono::steady_clock;
 
 // All that the signal handler touches.
 std::atomic<int> running = 0;
+std::atomic<std::time_t> first_interrupt = 0;
 sem_t interrupted;
 pid_t process = 0;
 
@@ -35,6 +37,11 @@ void (*interrupt_handler())(int) {
 void on_interrupt(int /*signal*/) {
   if (interrupt_handler() != on_interrupt) return;  // a later handler of the user's passes it on
   if (running == 0 || getpid() != process) return end_by_interrupt();
+  // One may come twice, to the process and to its group. A later one gives up on the report.
+  std::time_t first = 0;
+  if (!first_interrupt.compare_exchange_strong(first, std::time(nullptr)) &&
+      std::time(nullptr) > first + 1)
+    return end_by_interrupt();
   sem_post(&interrupted);
 }
 
