@@ -4,6 +4,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Passes/PassBuilder.h>
 
 #include "twinpu/compiler/emit.h"
@@ -26,6 +27,12 @@ const llvm::DILocation* users_location(const llvm::Instruction* instruction) {
     if (location != nullptr && location->getLine() != 0) return location;
   }
   return nullptr;
+}
+
+// The optimiser writes the place of a member as a constant number of bytes.
+bool is_member(const llvm::Value& address) {
+  const auto* const step = llvm::dyn_cast<llvm::GetElementPtrInst>(&address);
+  return llvm::isa<llvm::AllocaInst>(address) || (step != nullptr && step->hasAllConstantIndices());
 }
 
 class Watcher {
@@ -57,9 +64,10 @@ class Watcher {
     const llvm::Instruction& instruction = *access.instruction;
     if (instruction.hasMetadata(llvm::LLVMContext::MD_nosanitize)) return false;
     const llvm::DILocation* const location = instruction.getDebugLoc();
-    // The library's own pointers are the insides of its containers.
+    // The library's own pointers and the members of its objects are the insides of its containers.
     if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction) && location != nullptr &&
-        instruction.getAccessType()->isPointerTy() && is_in_library(location->getScope()))
+        is_in_library(location->getScope()) &&
+        (instruction.getAccessType()->isPointerTy() || is_member(*access.address())))
       return false;
 
     const llvm::Value* const object = llvm::getUnderlyingObject(access.address());
@@ -104,7 +112,10 @@ class Watcher {
 
   void check(const HostAccess& access, llvm::Constant* site, bool is_suspect) {
     llvm::IRBuilder<> builder(access.instruction);
-    if (!is_suspect) enter_unlikely(builder, is_watched(builder, access.address()));
+    // Next to a call of the C library, one more costs little, and is less code than the test.
+    const bool is_call = llvm::isa<llvm::CallBase>(access.instruction) &&
+                         !llvm::isa<llvm::IntrinsicInst>(access.instruction);
+    if (!is_suspect && !is_call) enter_unlikely(builder, is_watched(builder, access.address()));
     llvm::Value* bytes = builder.CreateZExtOrTrunc(access.bytes(), builder.getInt64Ty());
     if (access.times_operand != HostAccess::kNone) {
       llvm::Value* const times = access.instruction->getOperand(access.times_operand);

@@ -37,7 +37,7 @@ extern __attribute__((
     tls_model("initial-exec"))) constinit thread_local const twinpu::isa::Site* twinpu_host_site;
 extern twinpu::isa::HostWatch twinpu_host_watch;
 
-// Comes before an access through a watched pointer. The site is null in the C++ library.
+// Comes before an access, at least if its pointer is watched. The site is null in the C++ library.
 void twinpu_host_access(const twinpu::isa::Site* site, const void* address, uint64_t bytes,
                         twinpu::isa::HostAccess access);
 // Comes before a loop that makes no calls. If it returns false, then accesses that are derived from

@@ -16,6 +16,11 @@ namespace {
 
 using isa::HostAccess;
 
+bool is_watched(const void* address) {
+  return check::address_of(address) - __atomic_load_n(&twinpu_host_watch.begin, __ATOMIC_RELAXED) <
+         __atomic_load_n(&twinpu_host_watch.bytes, __ATOMIC_RELAXED);
+}
+
 // The blocks that this thread has lately found clear of queued copies, so that it needs no lock.
 class ClearBlocks {
  public:
@@ -108,7 +113,7 @@ extern "C" {
 void twinpu_host_access(const isa::Site* site, const void* address, uint64_t bytes,
                         HostAccess access) {
   const bool frees = access == HostAccess::kFree;
-  if (address == nullptr || bytes == 0) return;
+  if (!is_watched(address) || address == nullptr || bytes == 0) return;
   if (is_on_device(address)) return refuse_device_memory(call_at(site), address, bytes, access);
 
   if (frees && bytes == isa::kUnknownBytes) bytes = malloc_usable_size(const_cast<void*>(address));
