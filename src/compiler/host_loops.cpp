@@ -207,7 +207,7 @@ void add_test(Unit& unit, const Plan& plan, llvm::BasicBlock* plain, llvm::Basic
   auto* const closer = llvm::BasicBlock::Create(builder.getContext(), "", plain->getParent());
   llvm::SmallVector<llvm::Value*> answers;
   for (const auto& test : plan.tests) answers.push_back(is_watched(builder, test[0]));
-  builder.CreateCondBr(builder.CreateOr(answers), closer, plain, seldom);
+  builder.CreateCondBr(builder.CreateOr(answers), closer, plain, seldom);  // codespell:ignore
   branch->eraseFromParent();
 
   builder.SetInsertPoint(closer);
@@ -217,7 +217,7 @@ void add_test(Unit& unit, const Plan& plan, llvm::BasicBlock* plain, llvm::Basic
     call->setDoesNotThrow();
     answers.push_back(call);
   }
-  builder.CreateCondBr(builder.CreateOr(answers), watched, plain, seldom);
+  builder.CreateCondBr(builder.CreateOr(answers), watched, plain, seldom);  // codespell:ignore
 }
 
 }  // namespace
