@@ -30,6 +30,10 @@ set_target_properties(thread_tests PROPERTIES
 add_dependencies(unit_tests thread_tests)
 add_test(NAME threads COMMAND thread_tests)
 
+# The compiler's tests build this themselves. The target lets clang-tidy find its flags.
+add_library(probe_spy OBJECT EXCLUDE_FROM_ALL compiler/spy.cpp)
+target_link_libraries(probe_spy PRIVATE twinpu_isa_headers)
+
 # Whole programs, through the commands that users type. The system's Python has the system's pytest.
 if(TWINPU_BANG AND TWINPU_ASCEND)
   foreach(folder bang ascend compiler cli findings)
