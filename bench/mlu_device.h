@@ -39,9 +39,8 @@ struct Mlu {
 
   template <class T>
   void run(Operation operation, T* z, T* x, T* y) {
-    const auto kernel = std::get<sizeof(T) == 4 ? 0 : 1>(std::pair(kForFloat, kForHalf));
+    const auto kernel = std::get < sizeof(T) == 4 ? 0 : 1 > (std::pair(kForFloat, kForHalf));
     kernel<<<cnrtDim3_t{4, TASKS / 4, 1}, cnrtFuncTypeUnion1, nullptr>>>(operation, z, x, y);
     CNRT_CHECK(cnrtQueueSync(nullptr));
   }
 };
-

@@ -68,6 +68,13 @@ std::optional<Finding> find_in_buffer(const isa::Access& access, const Buffer& b
   extent.repeat(region.outer);
   const bool outside = !extent.fits(buffer.span());
   if (buffer.banks > 1) {
+    // Say what goes wrong within a bank if the region has a run in each.
+    if (outside && region.inner.count <= buffer.banks &&
+        region.inner.stride == static_cast<std::int64_t>(buffer.bank_stride)) {
+      Extent in_bank(buffer, region.start.address, region.bytes);
+      in_bank.repeat(region.outer);
+      if (in_bank.begin < buffer.bank_stride) extent = in_bank;
+    }
     if (const auto run = outside ? extent : overflow_in_bank(buffer, region)) {
       return Finding{
           Kind::kOutOfBounds, site,

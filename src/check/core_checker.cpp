@@ -46,6 +46,7 @@ void CoreChecker::on_data(const machine::Event& event) {
   const auto* const map = event.instruction.as<isa::Map>();
   const auto* const copy = event.instruction.as<isa::Copy>();
   bool reads_unset = map != nullptr && map->undefined;
+  pipes_.next_instruction();
   Use use{event.site, event.pipe, event.order, false};
   for (const isa::Access& access : event.accesses) {
     // The reads all come first.

@@ -132,7 +132,11 @@ struct CoreRaces::Search {
     if (zone->buffer.name == nullptr) note_buffer(finding, zone->buffer);
 
     const std::string sync = launch.naming.core_sync(other_place, place);
-    if (here.site == there.site || verdict != Verdict::kRace) {
+    const bool is_one_statement = here.site->line == there.site->line &&
+                                  std::string_view(here.site->file) == there.site->file;
+    if (is_one_statement && here.writes != there.writes) {
+      finding.fix = "use an atomic, or give each core its own bytes";
+    } else if (is_one_statement || verdict != Verdict::kRace) {
       finding.fix = "give each core its own bytes, or let only one of them write";
     } else if (sync.empty()) {
       finding.fix =

@@ -98,7 +98,8 @@ void PipeRaces::for_each_rival(const Use& use, Range range, const machine::Buffe
         const Entry& entry = list.entries[--end];
         if (!list.groups[end / kGroup].meets(range)) {
           end = end / kGroup * kGroup;
-        } else if (entry.span.extent().meets(range)) {
+        } else if (entry.span.extent().meets(range) &&
+                   (pipe != use.pipe || entry.instruction != instruction_)) {
           visitor(Use{entry.site, pipe, entry.order, writes}, entry.span);
         }
       }

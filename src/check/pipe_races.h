@@ -24,6 +24,8 @@ class PipeRaces {
   void signal(chip::Pipe pipe, std::uint32_t flag) { flags_[flag] = release(pipe); }
   void wait(chip::Pipe pipe, std::uint32_t flag) { acquire(chip::only(pipe), flags_[flag]); }
   void fence(const isa::Fence& fence);
+  // The accesses of one instruction do not race with each other.
+  void next_instruction() { ++instruction_; }
   // All work so far has ended.
   void drain() {
     if (busy_ != 0) forget();
@@ -46,7 +48,10 @@ class PipeRaces {
       if (entry.site == use.site && entry.epoch == epoch && entry.buffer == buffer.begin) {
         const Span::Merge merge = entry.span.merge(span);
         if (merge == Span::Merge::kGrown) list.cover(index, span.extent());
-        if (merge != Span::Merge::kApart) return;
+        if (merge != Span::Merge::kApart) {
+          entry.instruction = instruction_;
+          return;
+        }
       }
     }
     // Filled in place, since copying what was just stored field by field stalls.
@@ -60,6 +65,7 @@ class PipeRaces {
     entry.span.stride = span.stride;
     entry.epoch = epoch;
     entry.order = use.order;
+    entry.instruction = instruction_;
     list.cover_new(index, span.extent());
     latest_[use.hash()] = index;
     last_used_[index_of(use.pipe)] = epoch;
@@ -80,6 +86,7 @@ class PipeRaces {
     const isa::Site* site;
     const char* buffer;
     std::uint64_t epoch;
+    std::uint32_t instruction;  // the latest that added to it
     isa::Order order;
   };
 
@@ -141,6 +148,7 @@ class PipeRaces {
   std::array<std::array<chip::PipeSet, chip::kPipeCount>, 2> watched_{};  // by tracked, and pipe
   chip::PipeSet unwatched_ = 0;
 
+  std::uint32_t instruction_ = 0;
   Clock now_{};
   Clock last_used_{};
   std::array<Clock, chip::kPipeCount> known_{};

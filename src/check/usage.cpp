@@ -18,7 +18,9 @@ std::optional<Clash> find_clash(const Usage& first, const Usage& second) {
   sorted.reserve(first.uses.size() + second.uses.size());
   for (const Use& use : first.uses) sorted.emplace_back(&use, false);
   for (const Use& use : second.uses) sorted.emplace_back(&use, true);
-  std::ranges::sort(sorted, {}, [](const auto& entry) { return std::tuple(entry.first->span.begin, entry.second, entry.first); });
+  std::ranges::sort(sorted, {}, [](const auto& entry) {
+    return std::tuple(entry.first->span.begin, entry.second, entry.first);
+  });
 
   std::array<std::array<std::vector<const Use*>, 2>, 2> open;  // by side, and whether it writes
   std::uint64_t pairs = 0;

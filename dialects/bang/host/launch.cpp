@@ -71,7 +71,10 @@ class Tasks final : public machine::Naming {
 
   [[nodiscard]] std::string core_sync(machine::Place first, machine::Place second) const override {
     if (first.gang != second.gang) return "";
-    return first.cluster == second.cluster ? "__sync_cluster()" : "__sync_all()";
+    const bool is_near = first.cluster == second.cluster;
+    if (is_mpu(first) || is_mpu(second)) return is_near ? "__sync_cluster()" : "__sync_all()";
+    // These work whether or not the MPU has returned.
+    return is_near ? "__sync_all_ipu_within_cluster()" : "__sync_all_ipu()";
   }
 
  private:

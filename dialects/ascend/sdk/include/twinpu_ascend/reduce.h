@@ -52,6 +52,7 @@ void reduce(Fold fold, const AscendC::LocalTensor<T>& dst, const AscendC::LocalT
     bytes -= kept;
   }
   if (bytes > 0) {
+    issue(Pipe::kVector, Fence{only(Pipe::kVector), only(Pipe::kVector)});
     issue(
         Pipe::kVector,
         Map{kOpId<op::Move>, type_of<T>(), false, {bytes / sizeof(T)}, {start}, {kGarbage}, true});
