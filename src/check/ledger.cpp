@@ -114,7 +114,7 @@ Usage Ledger::take_usage() {
       Usage::Use* const last = usage.uses.empty() ? nullptr : &usage.uses.back();
       if (last == nullptr || last->site != trace.site || last->writes != trace.writes ||
           last->span.merge(span, 0) == Span::Merge::kApart)
-        usage.uses.push_back({span, trace.site, trace.writes, trace.atomic});
+        usage.uses.push_back({span, trace.site, trace.writes, trace.atomic || trace.polls});
     }
   }
   return usage;
