@@ -16,7 +16,8 @@ ROOT = Path(__file__).resolve().parent.parent
 COUNT = 1 << 24
 ROUNDS = 5
 SCALAR_KERNELS = {
-    "scalar.mlu": "axpy relu interleaved tiles reduce matmul transpose convolve gather histogram",
+    "scalar.mlu": "axpy relu interleaved tiles reduce matmul transpose convolve gather histogram "
+    "scatter embedding",
     "scalar.asc": "axpy tiles matmul gather registers",
 }
 

@@ -18,6 +18,10 @@ constexpr int kMatrix = 256;  // the side of a matrix product
 constexpr int kBins = 256;
 constexpr int kTile = 4096;
 constexpr int kRounds = 8;  // over each tile on the chip
+constexpr int kRow = 64;    // of an embedding
+
+// A permutation of the indices that has no stride and is its own inverse.
+constexpr unsigned shuffled(unsigned i) { return i ^ ((i % 2048 * 2654435761U) >> 21 << 11); }
 
 // Small whole numbers, so that sums are exact in any order.
 struct Tables {
@@ -68,6 +72,9 @@ inline Formula formula_of(const std::string& kernel) {
       {"relu", {kCount, [](T t, int i) { return std::max(t.x[i], 0.0F); }}},
       {"transpose", {kCount, [](T t, int i) { return t.x[(i % kSide * kSide) + (i / kSide)]; }}},
       {"gather", {kCount, [](T t, int i) { return t.x[t.index[i]]; }}},
+      {"scatter", {kCount, [](T t, int i) { return t.x[shuffled(i)]; }}},
+      {"embedding",
+       {kCount, [](T t, int i) { return t.x[(t.index[i / kRow] * kRow) + (i % kRow)] + 1; }}},
       {"convolve", {kCount, convolved}},
       {"reduce",
        {kSide, [](T t, int i) { return sum(kSide, [&](int k) { return t.x[(i * kSide) + k]; }); }}},

@@ -144,9 +144,11 @@ bool may_contest(std::span<Item> items) {
   std::uint64_t sizes = 0;
   std::uint64_t runs = 0;
   std::uint64_t longest = 0;
+  bool has_reads = false;
   for (const auto& [range, trace] : items) {
     all.cover(trace->extent());
     sizes |= trace->span.begin | trace->span.bytes | trace->span.stride;
+    has_reads |= !trace->writes;
     longest = std::max(longest, trace->span.bytes);
     runs += trace->scatter ? trace->scatter->size() : trace->span.count;
     if (trace->scatter)
@@ -155,14 +157,18 @@ bool may_contest(std::span<Item> items) {
   // A bit stands for the largest unit that no run splits.
   const int shift = std::countr_zero(sizes);
   if (all.bytes() >> shift > 256 * runs || longest >> shift > 16) return true;
-  boost::dynamic_bitset<> used(all.bytes() >> shift);
-  boost::dynamic_bitset<> written(used.size());
-  const auto for_each_unit = [&](const Trace& trace, const auto& visitor) {
-    trace.for_each_run(kEverything, [&](Range run) {
-      for (std::size_t unit = (run.begin - all.begin) >> shift;
-           unit < (run.end - all.begin) >> shift; ++unit)
-        visitor(unit);
-    });
+  boost::dynamic_bitset<> written(all.bytes() >> shift);
+  boost::dynamic_bitset<> read(has_reads ? written.size() : 0);
+  const auto for_each_unit = [=](const Trace& trace, const auto& visitor) {
+    const std::size_t first = (trace.span.begin - all.begin) >> shift;
+    for (std::size_t unit = first; unit < first + (trace.span.bytes >> shift); ++unit) {
+      if (trace.scatter) {
+        for (const std::uint32_t offset : *trace.scatter) visitor(unit + (offset >> shift));
+      } else {
+        for (std::size_t i = 0; i < trace.span.count; ++i)
+          visitor(unit + (i * (trace.span.stride >> shift)));
+      }
+    }
   };
 
   std::ranges::sort(items, {}, [](const Item& item) { return item.trace->core; });
@@ -173,14 +179,13 @@ bool may_contest(std::span<Item> items) {
                                                 [](const Item& item) { return item.trace->core; }));
     items = items.subspan(own.size());
     for (const auto& [range, trace] : own) {
-      const boost::dynamic_bitset<>& rivals = trace->writes ? used : written;
-      for_each_unit(*trace, [&](std::size_t unit) { found |= rivals[unit]; });
+      for_each_unit(*trace, [&](std::size_t unit) { found |= written[unit]; });
+      if (trace->writes && has_reads)
+        for_each_unit(*trace, [&](std::size_t unit) { found |= read[unit]; });
     }
     for (const auto& [range, trace] : own) {
-      for_each_unit(*trace, [&](std::size_t unit) {
-        used.set(unit);
-        if (trace->writes) written.set(unit);
-      });
+      boost::dynamic_bitset<>& marks = trace->writes ? written : read;
+      for_each_unit(*trace, [&](std::size_t unit) { marks[unit] = true; });
     }
   }
   return found;

@@ -9,6 +9,9 @@ namespace {
 
 // How many of a scatter's runs later work on other pipes is checked against.
 constexpr std::size_t kSampled = 4;
+// Keeping every lookup in a table would cost far more than making it. So while nothing has written
+// to the table, a core's lookups count for races with later writes only in this many lists.
+constexpr std::uint64_t kKeptLookups = 4;
 
 }  // namespace
 
@@ -18,6 +21,7 @@ void CoreChecker::start(machine::Core& core, Ledger& ledger, std::uint64_t launc
   if (std::exchange(launch_number_, launch_number) != launch_number) zones_[0] = {};
   zones_[1] = {};
   atomic_result_ = {};
+  lookups_ = 0;
 
   const machine::LocalMemory& memory = core.memory().own();
   shadow_.reset({address_of(memory.at(0)), address_of(memory.at(memory.layout().bytes))});
@@ -144,6 +148,13 @@ void CoreChecker::observe_scatter(const Use& use, std::span<const std::uintptr_t
     tracer_.record_scatter(use, addresses, bytes, range.begin, *target.zone);
   if (!use.writes || target.shadow == nullptr || target.shadow->is_set(range)) return;
   for (const std::uintptr_t address : addresses) target.shadow->set({address, bytes});
+}
+
+bool CoreChecker::can_ignore(const Use& use, Range range, const Target& target) {
+  if (use.polls || pipes_.is_contended(use, range, target.buffer)) return false;
+  if (target.zone != nullptr)
+    return !use.writes && !target.zone->is_written && ++lookups_ >= kKeptLookups;
+  return !use.writes || target.shadow->is_set(range);
 }
 
 }  // namespace twinpu::check

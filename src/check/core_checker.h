@@ -42,9 +42,12 @@ class CoreChecker {
   }
   // The same for inline code, which may be waiting for another core.
   void observe_inline(const Use& use, const Span& span, const Target& target);
-  // Likewise for runs at addresses in no order, all within a range of under 4 GB.
+  // Likewise for runs at addresses in no order, all within a range of under 2 GB.
   void observe_scatter(const Use& use, std::span<const std::uintptr_t> addresses,
                        std::uint64_t bytes, Range range, const Target& target);
+
+  // Whether more accesses of this kind in the range, before the next instruction, need not be seen.
+  bool can_ignore(const Use& use, Range range, const Target& target);
 
   Tracer& tracer() { return tracer_; }
   // Whether an instruction has made bytes unset since this was last asked.
@@ -65,6 +68,7 @@ class CoreChecker {
   std::vector<Taint> taints_;
   bool has_tainted_ = false;
   Range atomic_result_;
+  std::uint64_t lookups_ = 0;
   Tracer tracer_;
   Flags flags_;
   PipeRaces pipes_;

@@ -109,8 +109,7 @@ Usage Ledger::take_usage() {
   Usage usage;
   for (auto entry = zones_.lower_bound({kDevice, nullptr}); entry != zones_.end(); ++entry) {
     for (const Trace& trace : entry->second.traces) {
-      Span span = trace.span;
-      if (trace.scatter) span.begin += trace.scatter->front();  // one run stands for the rest
+      const Span& span = trace.span;  // of a scatter, the first run stands for the rest
       Usage::Use* const last = usage.uses.empty() ? nullptr : &usage.uses.back();
       if (last == nullptr || last->site != trace.site || last->writes != trace.writes ||
           last->span.merge(span, 0) == Span::Merge::kApart)

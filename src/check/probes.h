@@ -2,9 +2,11 @@
 
 // The machine's side of isa/probe.h.
 //
-// A probe is open on a window of bytes in which its access is in bounds and, for a load, set. The
-// code only logs its addresses there. The logs are folded into spans and checked for races before
-// anything else happens on the core.
+// A probe is open on a window of bytes in which its access is in bounds and, for a load, set. There
+// the code only logs its addresses, and a sweep only adds to a span. Those are checked for races
+// before anything else happens on the core. A probe whose accesses follow no pattern goes quiet,
+// and logs nothing until the next instruction, once CoreChecker says that they can tell nothing
+// new.
 
 #include <memory>
 
@@ -25,36 +27,62 @@ class Probes {
   bool sweep(std::span<const isa::Sweep> sweeps);
   void decide(const isa::Site* site, isa::Decision decision);
 
+  // Before an instruction, and at the end of a task.
   void flush() {
     is_sweeping_ = false;
-    if (!open_.empty()) flush_logs();
+    if (!open_.empty()) flush_logs(/*wakes=*/true);
   }
   // The logs must be empty.
   void close_all();
 
  private:
   static constexpr std::size_t kLogLength = 1024;
+  // The other lanes of a load that may overrun are often masked away, so they cause no race.
+  static constexpr std::uint64_t kSurelyUsedBytes = 4;
 
   struct Window {
     const isa::InlineAccess* access = nullptr;
+    Range range;                            // empty if it is closed
     std::optional<machine::Buffer> buffer;  // none for the stack
-    std::uint64_t reach = 0;                // how far to look for unset bytes when it next opens
-    bool is_open = false;
-    std::size_t idle = 0;  // flushes since it was last used
+    std::uint64_t reach = 0;                // how far it last looked for unset bytes
+    std::size_t idle = 0;                   // flushes since it was last used
+    std::size_t strays = 0;                 // swept spans in a row that continued no other
+    bool is_quiet = false;
+    Span swept;  // of no bytes if there is none
     std::array<std::uintptr_t, kLogLength> log;
   };
 
+  static bool has(const isa::InlineAccess& access, isa::InlineAccess::Trait trait) {
+    return (access.traits & trait) != 0;
+  }
+  static std::uint64_t used_bytes(const isa::InlineAccess& access, std::uint64_t bytes) {
+    return has(access, isa::InlineAccess::kMayOverrun) ? std::min(bytes, kSurelyUsedBytes) : bytes;
+  }
   [[nodiscard]] Use use_of(const isa::InlineAccess& access) const;
+  [[nodiscard]] bool is_on_stack(const isa::InlineAccess& access, Range bytes) const;
   [[nodiscard]] Range stack() const;
   const machine::Buffer* locate(const void* base, const void* address);
-  bool admit(const isa::InlineAccess& access, const machine::Buffer* buffer, const void* address,
-             std::uint64_t bytes);
+  [[nodiscard]] std::optional<report::Finding> find_misuse(const isa::InlineAccess& access,
+                                                           const machine::Buffer* buffer,
+                                                           Range bytes) const;
   std::uint64_t unset_mask(const isa::InlineAccess& access, Range bytes,
                            const CoreChecker::Target& target);
-  void observe(const isa::InlineAccess& access, Span span, const CoreChecker::Target& target);
-  void open(const isa::InlineAccess& access, const machine::Buffer* buffer, Range bytes);
-  void flush_logs();
-  void flush_log(const Window& window, const isa::Probe& probe);
+  void catch_up();
+
+  // windows.cpp
+  void open(const isa::InlineAccess& access, const machine::Buffer* buffer, Range bytes,
+            std::uint64_t size);
+  void close(std::size_t index);
+  void flush_logs(bool wakes);
+  void flush_log(Window& window, isa::Probe& probe);
+  void flush_swept(Window& window);
+  void try_quiet(Window& window);
+
+  // sweeps.cpp
+  bool admit(const isa::Sweep& sweep, Range extent);
+  // Returns whether its window has many strays.
+  bool add_swept(const isa::Sweep& sweep);
+  void gather_strays();
 
   CoreChecker& checker_;
   machine::Core* core_ = nullptr;

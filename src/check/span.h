@@ -23,6 +23,10 @@ struct Range {
   [[nodiscard]] bool empty() const { return begin >= end; }
   [[nodiscard]] std::uint64_t bytes() const { return end - begin; }
   [[nodiscard]] bool meets(Range other) const { return begin < other.end && other.begin < end; }
+  // False for an empty one.
+  [[nodiscard]] bool holds(Range other) const {
+    return begin <= other.begin && other.end <= end && !other.empty();
+  }
   [[nodiscard]] Range within(Range other) const {
     return {std::max(begin, other.begin), std::min(end, other.end)};
   }

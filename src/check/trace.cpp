@@ -2,12 +2,6 @@
 
 namespace twinpu::check {
 
-Range Trace::extent() const {
-  if (!scatter) return span.extent();
-  const auto [low, high] = std::ranges::minmax(*scatter);
-  return {span.begin + low, span.begin + high + span.bytes};
-}
-
 std::uint64_t digest_of(const Span& span, machine::Executor& executor) {
   std::uint64_t sum = 0;
   for (std::uint64_t i = 0; i < span.count; ++i)

@@ -35,8 +35,9 @@ struct Trace {
   std::uint64_t core = 0;
   std::uint64_t first_step = 0;
   std::uint64_t last_step = 0;
-  std::uint64_t digest = 0;  // of the bytes written
-  std::uint32_t phase = 0;   // as Core::phase
+  std::uint64_t digest = 0;       // of the bytes written
+  std::uint32_t phase = 0;        // as Core::phase
+  std::uint32_t last_offset = 0;  // the highest of the scatter, whose lowest is 0
   bool writes : 1 = false;
   bool atomic : 1 = false;
   bool polls : 1 = false;     // the core waits for these bytes to change
@@ -44,7 +45,7 @@ struct Trace {
   bool has_digest : 1 = true;
   Fate fate = Fate::kUnknown;
 
-  [[nodiscard]] Range extent() const;
+  [[nodiscard]] Range extent() const { return {span.begin, span.end() + last_offset}; }
   // A scatter must have been sorted, unless the window holds all of it.
   template <class Visitor>
   void for_each_run(Range window, const Visitor& visitor) const {

@@ -5,10 +5,6 @@ namespace {
 
 // Of offsets in the scatters of one batch.
 constexpr std::uint64_t kMostScattered = 128 * kKiB;
-// Of a core's scattered reads from buffers that are unwritten so far, the first lists are kept, and
-// then one in each period.
-constexpr std::uint64_t kWholeLookups = 16;
-constexpr std::uint64_t kLookupPeriod = 64;
 
 }  // namespace
 
@@ -17,7 +13,6 @@ void Tracer::start(machine::Core& core, Ledger& ledger) {
   ledger_ = &ledger;
   number_ = number_of(core.place(), core.launch().grid);
   step_ = 0;
-  lookups_ = 0;
   last_read_ = SIZE_MAX;
   entries_.clear();
   passages_.clear();
@@ -59,15 +54,21 @@ std::size_t Tracer::append(const Use& use, const Span& span, Zone& zone) {
 
 void Tracer::record_scatter(const Use& use, std::span<const std::uintptr_t> addresses,
                             std::uint64_t bytes, std::uintptr_t base, Zone& zone) {
-  // Keeping every lookup in a table would cost far more than making it.
-  if (!use.writes && !zone.is_written && ++lookups_ > kWholeLookups &&
-      lookups_ % kLookupPeriod != 0)
-    return;
   ++step_;
   auto offsets = std::make_unique<std::vector<std::uint32_t>>(addresses.size());
   std::ranges::transform(addresses, offsets->begin(),
                          [base](std::uintptr_t address) { return address - base; });
-  entries_[append(use, {base, bytes}, zone)].trace.scatter = std::move(offsets);
+  // As signed numbers, these are quick to compare on any host.
+  std::int32_t low = INT32_MAX;
+  std::int32_t high = 0;
+  for (const std::int32_t offset : *offsets) {
+    low = std::min(low, offset);
+    high = std::max(high, offset);
+  }
+  for (std::uint32_t& offset : *offsets) offset -= low;
+  Trace& trace = entries_[append(use, {base + low, bytes}, zone)].trace;
+  trace.scatter = std::move(offsets);
+  trace.last_offset = high - low;
   if (use.writes) unsettled_.push_back({entries_.size() - 1, {}});
   scattered_ += addresses.size();
 }

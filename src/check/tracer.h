@@ -81,7 +81,6 @@ class Tracer {
   std::vector<Passage> passages_;
   std::vector<Unsettled> unsettled_;
   std::uint64_t scattered_ = 0;
-  std::uint64_t lookups_ = 0;
   std::size_t last_read_ = SIZE_MAX;
   std::array<std::uint32_t, 256> latest_{};
   std::array<std::array<std::uint64_t, isa::kBarrierCount>, 3> arrivals_{};

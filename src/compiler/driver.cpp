@@ -99,26 +99,29 @@ CommandLine translate(const Toolchain& toolchain, const Arguments& given) {
 
   const std::string libraries = toolchain.home_path() / "lib64";
   const std::string runtime = toolchain::prefix() / "lib";
-  line.arguments.insert(line.arguments.end(), {"--start-no-unused-arguments",
-                                               "-Wno-dollar-in-identifier-extension",
-                                               "-isystem",
-                                               toolchain.home_path() / "include",
-                                               "-isystem",
-                                               toolchain::prefix() / "include",
-                                               "-fuse-ld=lld",
-                                               "--rtlib=compiler-rt",
-                                               "--unwindlib=libgcc",
-                                               "-L",
-                                               libraries,
-                                               "-L",
-                                               runtime,
-                                               "-rpath",
-                                               libraries,
-                                               "-rpath",
-                                               runtime,
-                                               "-l" + std::string(toolchain.library),
-                                               "-ltwinpu",
-                                               "--end-no-unused-arguments"});
+  line.arguments.insert(line.arguments.end(),
+                        {"--start-no-unused-arguments",
+                         "-Wno-dollar-in-identifier-extension",
+                         "-isystem",
+                         toolchain.home_path() / "include",
+                         "-isystem",
+                         toolchain::prefix() / "include",
+                         "-fuse-ld=lld",
+                         "-Wl,-z,nodelete",  // findings point into a library after dlclose
+
+                         "--rtlib=compiler-rt",
+                         "--unwindlib=libgcc",
+                         "-L",
+                         libraries,
+                         "-L",
+                         runtime,
+                         "-rpath",
+                         libraries,
+                         "-rpath",
+                         runtime,
+                         "-l" + std::string(toolchain.library),
+                         "-ltwinpu",
+                         "--end-no-unused-arguments"});
   return line;
 }
 

@@ -72,12 +72,14 @@ bool is_counted(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
 }
 
 void add_yield(Unit& unit, llvm::BasicBlock& header) {
+  const Place place = unit.place_of(*header.getTerminator());
   llvm::IRBuilder<> builder(&header, header.getFirstInsertionPt());
   llvm::Value* budget = unit.core_field(builder, offsetof(isa::CoreState, budget));
   llvm::Value* left =
       builder.CreateSub(builder.CreateLoad(builder.getInt64Ty(), budget), builder.getInt64(1));
   builder.CreateStore(left, budget);
   enter_unlikely(builder, builder.CreateICmpSLT(left, builder.getInt64(0)));
+  unit.set_site(builder, unit.site(place, "the loop"));
   unit.call(builder, "twinpu_yield");
 }
 

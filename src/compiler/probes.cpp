@@ -126,6 +126,8 @@ class Expansion {
                                         unlikely(builder_.getContext()));
     builder_.SetInsertPoint(fast);
     if (check_.logs) {
+      builder_.SetInsertPoint(
+          llvm::SplitBlockAndInsertIfThen(builder_.CreateIsNotNull(next), fast, false));
       builder_.CreateStore(address, next);
       builder_.CreateStore(at(next, sizeof(std::uintptr_t)), cursor);
     }

@@ -94,9 +94,6 @@ struct CoreState {
   const Kernel* kernel = nullptr;
   int64_t ids[kIdCount] = {};  // the dialect's built-in variables
   uint64_t modes[4] = {};      // the dialect's mode registers, 0 at the start
-  // Inline code need not announce again what falls in the ranges of its last touches.
-  AddressRange readable;
-  AddressRange writable;
   RecentFindings recent;
 };
 

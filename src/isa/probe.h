@@ -28,8 +28,9 @@ struct InlineAccess {
 };
 
 // A core's fast path for one InlineAccess. If the address is aligned, `address - begin < starts`,
-// `next != end`, the size is `bytes` and a stored value is wholly set, the code does
-// `*next++ = address`, and a load's unset mask is 0. Otherwise it calls twinpu_access.
+// `next != end`, the size is `bytes` and a stored value is wholly set, a load's unset mask is 0,
+// and the code does `*next++ = address` unless `next` is null. Otherwise it calls twinpu_access. A
+// load whose bytes are overwritten at once need not be logged.
 struct Probe {
   uintptr_t begin = 0;
   uint64_t starts = 0;

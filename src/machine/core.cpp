@@ -50,10 +50,6 @@ void Core::issue(Pipe pipe, isa::Instruction instruction, isa::Order order) {
 
 void Core::touch(const isa::Touch& touch) {
   announce(running_pipe_, isa::Instruction::of(touch), isa::Order::kManual);
-  if (const Buffer* buffer = map_.find(touch.region)) {
-    const auto begin = reinterpret_cast<std::uintptr_t>(buffer->begin);
-    (touch.writes ? writable : readable) = {begin, begin + buffer->bytes};
-  }
 }
 
 void Core::yield() {

@@ -2,6 +2,7 @@
 
 // The language's own words, which bisheng declares before every source.
 
+#include "twinpu/isa/probe.h"
 #include "twinpu_ascend/launch.h"
 
 // The compiler turns <<<...>>> into a call of this.
@@ -11,7 +12,7 @@
 #define __aicore__
 #define __host__
 #define __vector__
-#define __simd_vf__
+#define __simd_vf__ TWINPU_TASK
 #define __simd_callee__
 #define __cube__ TWINPU_UNSUPPORTED("a cube kernel")
 #define __mix__(cube, vector) \

@@ -46,7 +46,8 @@ class LocalTensor {
   LocalTensor() = default;
   explicit LocalTensor(const twinpu::ascend::View& view) : view_(view) {}
   LocalTensor(TPosition pos, uint32_t addr, uint32_t tileSize) {
-    if (!twinpu::ascend::is_in_ub(pos)) twinpu_fault("outside the UB is not supported by twinpu");
+    if (!twinpu::ascend::is_in_ub(pos))
+      twinpu_stop(twinpu::isa::Kind::kUnsupported, "outside the UB is not supported by twinpu");
     twinpu::ascend::check_whole_blocks("addr", addr);
     view_ = twinpu::ascend::View::reserve(pos, addr, uint64_t{tileSize} * sizeof(T),
                                           /*placed_by_user=*/true);

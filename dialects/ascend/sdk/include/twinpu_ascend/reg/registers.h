@@ -6,9 +6,6 @@
 #include "twinpu/isa/probe.h"
 #include "twinpu_ascend/core.h"
 
-#undef __simd_vf__
-#define __simd_vf__ TWINPU_TASK
-
 namespace twinpu::ascend {
 
 constexpr uint32_t kRegisterBytes = AscendC::GetVecLen();
