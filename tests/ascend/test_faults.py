@@ -159,7 +159,7 @@ def test_launches_that_cannot_work(shell):
     assert says(shell.fail(f"./faulty {line} 49").stderr, line, "SyncAll waits for cores")
     for blocks in (0, 65536):
         errors = shell.fail(f"./faulty 0 {blocks}").stderr
-        assert re.search(rf"faulty\.asc:\d+: .* {blocks} blocks", errors)
+        assert re.search(rf"faulty\.asc:\d+:\d+: .* {blocks} blocks", errors)
 
 
 def test_ndebug_turns_off_only_the_plain_assert(shell):
