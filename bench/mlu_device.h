@@ -22,7 +22,12 @@ __mlu_func__ void compute(Operation operation, T* c, const T* a, const T* b) {
   if (operation == Operation::kExp) __bang_active_exphp(c, a, kTile);
 }
 
-template <auto kForFloat, auto kForHalf>
+constexpr cnrtDim3_t kTasks{4, TASKS / 4, 1};
+
+// Each benchmark has its own.
+template <class T>
+void launch(Operation operation, T* z, T* x, T* y);
+
 struct Mlu {
   template <class T>
   T* upload(std::vector<T>& host) {
@@ -39,8 +44,7 @@ struct Mlu {
 
   template <class T>
   void run(Operation operation, T* z, T* x, T* y) {
-    const auto kernel = std::get < sizeof(T) == 4 ? 0 : 1 > (std::pair(kForFloat, kForHalf));
-    kernel<<<cnrtDim3_t{4, TASKS / 4, 1}, cnrtFuncTypeUnion1, nullptr>>>(operation, z, x, y);
+    launch(operation, z, x, y);
     CNRT_CHECK(cnrtQueueSync(nullptr));
   }
 };

@@ -46,7 +46,7 @@ struct CoreRaces::Search {
   void judge(const Contest& contest) {
     const Trace& a = contest.earlier;
     const Trace& b = contest.later;
-    if ((a.polls && !(a.writes && !a.atomic)) || (b.polls && !(b.writes && !b.atomic))) return;
+    if (a.polls || b.polls) return;
     const auto key = std::minmax(a.site, b.site);
     const auto known = races.findings_.find(key);
     const bool is_known = known != races.findings_.end();
@@ -161,6 +161,7 @@ void CoreRaces::search(const machine::Launch& launch, CoreOrder& order,
 
 std::vector<report::Finding> CoreRaces::findings() const {
   std::vector<report::Finding> all;
+  all.reserve(findings_.size());
   for (const auto& [sites, finding] : findings_) all.push_back(finding);
   report::sort_by_place(all);
   return all;

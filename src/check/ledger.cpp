@@ -78,6 +78,7 @@ void Ledger::leave(machine::Core& core) {
 
 std::vector<Zone*> Ledger::all_zones() {
   std::vector<Zone*> zones;
+  zones.reserve(zones_.size());
   for (auto& [key, zone] : zones_) zones.push_back(&zone);
   return zones;
 }

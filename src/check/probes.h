@@ -9,6 +9,7 @@
 // new.
 
 #include <memory>
+#include <optional>
 
 #include "twinpu/check/core_checker.h"
 #include "twinpu/isa/probe.h"
@@ -42,11 +43,11 @@ class Probes {
 
   struct Window {
     const isa::InlineAccess* access = nullptr;
-    Range range;                            // empty if it is closed
-    std::optional<machine::Buffer> buffer;  // none for the stack
-    std::uint64_t reach = 0;                // how far it last looked for unset bytes
-    std::size_t idle = 0;                   // flushes since it was last used
-    std::size_t strays = 0;                 // swept spans in a row that continued no other
+    Range range;              // empty if it is closed
+    machine::Buffer buffer;   // of no bytes for the stack
+    std::uint64_t reach = 0;  // how far it last looked for unset bytes
+    std::size_t idle = 0;     // flushes since it was last used
+    std::size_t strays = 0;   // swept spans in a row that continued no other
     bool is_quiet = false;
     Span swept;  // of no bytes if there is none
     std::array<std::uintptr_t, kLogLength> log;

@@ -37,7 +37,7 @@ void Probes::open(const InlineAccess& access, const machine::Buffer* buffer, Ran
   if (!was_open) open_.push_back(access.probe);
   window->access = &access;
   window->range = range;
-  window->buffer = buffer != nullptr ? std::optional(*buffer) : std::nullopt;
+  window->buffer = buffer != nullptr ? *buffer : machine::Buffer{};
   window->idle = window->strays = window->swept.bytes = 0;
   window->is_quiet = buffer == nullptr;
   probes_[access.probe] = {range.begin, range.bytes() - size + 1, size,
@@ -69,7 +69,7 @@ void Probes::flush_logs(bool wakes) {
     }
     window.idle = was_used ? 0 : window.idle + 1;
     const bool closes =
-        window.is_quiet && window.buffer ? wakes : window.idle > kPatience + open_.size();
+        window.is_quiet && window.buffer.bytes > 0 ? wakes : window.idle > kPatience + open_.size();
     if (closes) close(index);
     return closes;
   });
@@ -78,14 +78,14 @@ void Probes::flush_logs(bool wakes) {
 void Probes::flush_swept(Window& window) {
   if (window.swept.bytes > 0)
     checker_.observe_inline(use_of(*window.access), window.swept,
-                            checker_.target_for(*window.buffer));
+                            checker_.target_for(window.buffer));
   window.swept.bytes = 0;
 }
 
 void Probes::flush_log(Window& window, isa::Probe& probe) {
   // Spans shorter than this cost more than a list of addresses.
   constexpr std::size_t kShortestSpan = 16;
-  const CoreChecker::Target target = checker_.target_for(*window.buffer);
+  const CoreChecker::Target target = checker_.target_for(window.buffer);
   const Use use = use_of(*window.access);
   const std::uint64_t bytes = used_bytes(*window.access, probe.bytes);
   std::size_t allowance = 4;
@@ -110,8 +110,8 @@ void Probes::flush_log(Window& window, isa::Probe& probe) {
 
 // It must have nothing left to flush.
 void Probes::try_quiet(Window& window) {
-  window.is_quiet = checker_.can_ignore(use_of(*window.access), window.range,
-                                        checker_.target_for(*window.buffer));
+  window.is_quiet =
+      checker_.can_ignore(use_of(*window.access), window.range, checker_.target_for(window.buffer));
   if (window.is_quiet) probes_[window.access->probe].next = nullptr;
 }
 

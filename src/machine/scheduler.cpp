@@ -215,6 +215,8 @@ class Scheduler : Pinned {
     fiber.paused.store(false, std::memory_order_relaxed);
     lock.unlock();
     const bool ended = resume(fiber);
+    // What it polls for may be on a thread that has no CPU.
+    if (!ended && !fiber.wants_to_sleep) std::this_thread::yield();
     lock.lock();
 
     if (ended) {

@@ -41,7 +41,7 @@ class Races : public MachineFixture {
   }
 
   // Each write has its own value, and each read goes to a register.
-  void perform(Pipe pipe, const Step& step, std::size_t number) {
+  static void perform(Pipe pipe, const Step& step, std::size_t number) {
     static const std::array<isa::Site, kMostSteps> sites = [] {
       std::array<isa::Site, kMostSteps> all;
       all.fill(kSite);
