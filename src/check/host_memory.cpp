@@ -16,6 +16,7 @@ struct Allocation {
 };
 
 struct Allocations {
+  std::atomic<bool> has_stopped_launch = false;
   std::shared_mutex mutex;
   std::map<const void*, Allocation> by_start;
 };
@@ -41,6 +42,7 @@ void warn_of_unset(const chip::Chip& chip, const Allocation& source, Range bytes
   const Range unset = source.shadow->first_unset(bytes);
   if (unset.empty()) return;
   const Origin* const origin = source.shadow->origin_at(unset.begin);
+  if (origin == nullptr && allocations().has_stopped_launch) return;
   report::Finding finding{
       isa::Kind::kUninitialized, site,
       fmt::format("{} gives the host {}, which {}", site != nullptr ? site->callee : "a copy",
@@ -90,6 +92,8 @@ void on_fill(void* to, std::uint64_t bytes) {
   if (const Allocation target = holding(to, bytes); target.shadow)
     target.shadow->set({address_of(to), bytes});
 }
+
+void on_stopped_launch() { allocations().has_stopped_launch = true; }
 
 std::shared_ptr<Shadow> shadow_of_allocation(const void* start) { return holding(start, 1).shadow; }
 
