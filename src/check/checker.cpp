@@ -1,6 +1,5 @@
 #include "twinpu/check/checker.h"
 
-#include "twinpu/check/host_memory.h"
 #include "twinpu/check/probes.h"
 
 namespace twinpu::check {
@@ -50,9 +49,8 @@ void Checker::on_core_exit(machine::Core& core) {
 
 void Checker::on_launch_end(const machine::Launch& launch, machine::Outcome& outcome) {
   // How far the other cores got before a fault depends on the schedule.
-  if (outcome.stopped) return on_stopped_launch();
-
-  std::ranges::move(ledger_.finish(launch), std::back_inserter(outcome.findings));
+  if (!outcome.stopped)
+    std::ranges::move(ledger_.finish(launch), std::back_inserter(outcome.findings));
 }
 
 }  // namespace twinpu::check

@@ -3,6 +3,7 @@
 #include "twinpu/check/bounds.h"
 #include "twinpu/check/ranges.h"
 #include "twinpu/check/wording.h"
+#include "twinpu/isa/walk.h"
 
 namespace twinpu::check {
 namespace {
@@ -12,6 +13,10 @@ constexpr std::size_t kSampled = 4;
 // Keeping every lookup in a table would cost far more than making it. So while nothing has written
 // to the table, a core's lookups count for races with later writes only in this many lists.
 constexpr std::uint64_t kKeptLookups = 4;
+
+isa::Region run_at(const isa::Region& region, const char* start) {
+  return {region.start + (start - region.start.at()), region.bytes};
+}
 
 }  // namespace
 
@@ -42,7 +47,36 @@ void CoreChecker::finish() {
 void CoreChecker::on_instruction(const machine::Event& event) {
   tracer_.settle();
   if (event.order == isa::Order::kBlocking) pipes_.drain();
-  event.accesses.empty() ? on_sync(event) : on_data(event);
+  if (event.accesses.empty()) return on_sync(event);
+  const auto* const copy = event.instruction.as<isa::Copy>();
+  if (copy == nullptr || is_one_run(copy->to) || !hops_between_buffers(*copy))
+    return on_data(event);
+
+  isa::Cursor to(copy->to);
+  isa::Cursor from(copy->from);
+  for (std::uint64_t runs = copy->to.inner.count * copy->to.outer.count; runs > 0; --runs) {
+    const isa::Copy run{run_at(copy->to, to.next()), run_at(copy->from, from.next())};
+    const std::array<isa::Access, 2> accesses = {{{run.from, false}, {run.to, true}}};
+    on_data({event.core, event.pipe, event.site, isa::Instruction::of(run), event.order, accesses});
+  }
+}
+
+// A stride may be the distance between two buffers, to copy a piece of each at once.
+bool CoreChecker::hops_between_buffers(const isa::Copy& copy) {
+  const auto hops = [&](const isa::Region& region) {
+    const std::uint64_t stride =
+        std::max(std::abs(region.inner.stride), std::abs(region.outer.stride));
+    if (stride < machine::margin_for(0) || region.start.buffer != isa::kBufferAtAddress)
+      return false;
+    const isa::Region second = run_at(
+        region, region.start.at(static_cast<std::uint64_t>(std::abs(region.inner.stride)) == stride
+                                    ? region.inner.stride
+                                    : region.outer.stride));
+    const machine::Buffer* const buffer = core_->memory().find(second);
+    return buffer != nullptr && !buffer->is_near(region.start.address) &&
+           !find_bad_access({second}, buffer, *core_, nullptr);
+  };
+  return hops(copy.from) || hops(copy.to);
 }
 
 void CoreChecker::on_data(const machine::Event& event) {

@@ -54,6 +54,7 @@ class CoreChecker {
   bool take_tainted() { return std::exchange(has_tainted_, false); }
 
  private:
+  bool hops_between_buffers(const isa::Copy& copy);
   void on_data(const machine::Event& event);
   void on_sync(const machine::Event& event);
   // False if a write is out of bounds, and that is suppressed.

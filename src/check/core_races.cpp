@@ -1,5 +1,7 @@
 #include "twinpu/check/core_races.h"
 
+#include <bit>
+
 #include "twinpu/check/wording.h"
 #include "twinpu/machine/report.h"
 
@@ -33,6 +35,14 @@ Range common_run(const Contest& contest) {
   return common;
 }
 
+// Whether the bytes are what a copy would read for nothing if its length was rounded up.
+bool is_rounding(const Trace& read, Range bytes) {
+  const std::uint64_t multiple = std::max<std::uint64_t>(32, std::bit_ceil(bytes.bytes() + 1));
+  if (read.is_inline || read.scatter || multiple > 128 || read.span.bytes % multiple != 0)
+    return false;
+  return read.span.run(read.span.run_after(bytes.begin)).end == bytes.end;
+}
+
 }  // namespace
 
 struct CoreRaces::Search {
@@ -49,12 +59,22 @@ struct CoreRaces::Search {
     if (a.polls || b.polls) return;
     const auto key = std::minmax(a.site, b.site);
     const auto known = races.findings_.find(key);
-    const bool is_known = known != races.findings_.end();
-    if (is_known && known->second.kind == isa::Kind::kCoreRace) return;
-    if (is_known && a.writes && b.writes && have_same_shape(a, b) && a.digest == b.digest) return;
-    if (order.orders(a, b) || order.orders(b, a)) return;
+    const machine::Place one = place_of(a.core, launch.grid);
+    const machine::Place other = place_of(b.core, launch.grid);
+    const int distance = one.gang != other.gang ? 2 : one.cluster != other.cluster ? 1 : 0;
+    const auto is_news = [&](Verdict verdict) {
+      return known == races.findings_.end() ||
+             known->second.rank < std::pair(verdict, verdict == Verdict::kRace ? distance : 0);
+    };
+    const bool is_identical = a.writes && b.writes && !a.atomic && !b.atomic &&
+                              have_same_shape(a, b) && a.digest == b.digest;
+    if (!is_news(is_identical ? Verdict::kSameBytes : Verdict::kRace) || order.orders(a, b) ||
+        order.orders(b, a))
+      return;
     const Verdict verdict = verdict_on(contest);
-    if (!is_known || verdict == Verdict::kRace) races.findings_[key] = word(contest, verdict);
+    if (is_news(verdict))
+      races.findings_[key] = {{verdict, verdict == Verdict::kRace ? distance : 0},
+                              word(contest, verdict)};
   }
 
   Verdict verdict_on(const Contest& contest) {
@@ -63,6 +83,7 @@ struct CoreRaces::Search {
     if (a.atomic || b.atomic) return Verdict::kRace;
     if (a.writes && b.writes) return compare_writes(a, b, contest);
 
+    if (is_rounding(a.writes ? b : a, common_run(contest))) return Verdict::kRoundedRead;
     // A core that reads only what it wrote itself cannot tell another's identical write from its
     // own.
     const Trace& read = a.writes ? b : a;
@@ -116,12 +137,12 @@ struct CoreRaces::Search {
     const machine::Place place = place_of(here.core, launch.grid);
     const machine::Place other_place = place_of(there.core, launch.grid);
     const std::string other = launch.naming.name(other_place);
-    const char* const values = verdict == Verdict::kSameBytes ? "; both cores write the same values"
-                               : verdict == Verdict::kUnknownBytes
-                                   ? "; both cores may write the same values"
-                                   : "";
+    constexpr std::array kRemarks = {
+        "; both cores write the same values", "; both cores may write the same values",
+        "; that is harmless only if the read was rounded up and they go unused", ""};
+    const char* const values = kRemarks.at(static_cast<std::size_t>(verdict));
     report::Finding finding{
-        verdict == Verdict::kRace ? isa::Kind::kCoreRace : isa::Kind::kIdenticalWrites,
+        verdict >= Verdict::kRoundedRead ? isa::Kind::kCoreRace : isa::Kind::kIdenticalWrites,
         here.site,
         fmt::format("{} {}, which {} {} with no sync between them{}", does(here),
                     describe(common_run(contest), zone->buffer, launch.chip), other,
@@ -129,12 +150,15 @@ struct CoreRaces::Search {
                     values),
         {{there.site,
           fmt::format("{} {} them here, in {}", there.site->callee, does(there), other)}}};
+    finding.only_warns = verdict == Verdict::kRoundedRead;
     if (zone->buffer.name == nullptr) note_buffer(finding, zone->buffer);
 
     const std::string sync = launch.naming.core_sync(other_place, place);
     const bool is_one_statement = here.site->line == there.site->line &&
                                   std::string_view(here.site->file) == there.site->file;
-    if (is_one_statement && here.writes != there.writes) {
+    if (verdict == Verdict::kRoundedRead) {
+      finding.fix = "copy only the bytes that are needed";
+    } else if (is_one_statement && here.writes != there.writes) {
       finding.fix = "use an atomic, or give each core its own bytes";
     } else if (is_one_statement || verdict != Verdict::kRace) {
       finding.fix = "give each core its own bytes, or let only one of them write";
@@ -162,7 +186,7 @@ void CoreRaces::search(const machine::Launch& launch, CoreOrder& order,
 std::vector<report::Finding> CoreRaces::findings() const {
   std::vector<report::Finding> all;
   all.reserve(findings_.size());
-  for (const auto& [sites, finding] : findings_) all.push_back(finding);
+  for (const auto& [sites, worst] : findings_) all.push_back(worst.finding);
   report::sort_by_place(all);
   return all;
 }

@@ -21,10 +21,15 @@ class CoreRaces {
   [[nodiscard]] std::vector<report::Finding> findings() const;
 
  private:
-  enum class Verdict : std::uint8_t { kSameBytes, kUnknownBytes, kRace };
+  enum class Verdict : std::uint8_t { kSameBytes, kUnknownBytes, kRoundedRead, kRace };
   struct Search;
 
-  std::map<std::pair<const isa::Site*, const isa::Site*>, report::Finding> findings_;
+  // Of the races between two places, the worst, and of those the one that needs the widest barrier.
+  struct Worst {
+    std::pair<Verdict, int> rank;
+    report::Finding finding;
+  };
+  std::map<std::pair<const isa::Site*, const isa::Site*>, Worst> findings_;
 };
 
 std::uint64_t number_of(machine::Place place, const machine::Grid& grid);

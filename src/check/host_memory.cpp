@@ -16,7 +16,6 @@ struct Allocation {
 };
 
 struct Allocations {
-  std::atomic<bool> has_stopped_launch = false;
   std::shared_mutex mutex;
   std::map<const void*, Allocation> by_start;
 };
@@ -40,9 +39,9 @@ Allocation holding(const void* start, std::uint64_t bytes) {
 void warn_of_unset(const chip::Chip& chip, const Allocation& source, Range bytes,
                    const isa::Site* site) {
   const Range unset = source.shadow->first_unset(bytes);
-  if (unset.empty()) return;
+  // After a fault or a race, what is unset is a symptom, and depends on the schedule.
+  if (unset.empty() || report::has_published_error()) return;
   const Origin* const origin = source.shadow->origin_at(unset.begin);
-  if (origin == nullptr && allocations().has_stopped_launch) return;
   report::Finding finding{
       isa::Kind::kUninitialized, site,
       fmt::format("{} gives the host {}, which {}", site != nullptr ? site->callee : "a copy",
@@ -92,8 +91,6 @@ void on_fill(void* to, std::uint64_t bytes) {
   if (const Allocation target = holding(to, bytes); target.shadow)
     target.shadow->set({address_of(to), bytes});
 }
-
-void on_stopped_launch() { allocations().has_stopped_launch = true; }
 
 std::shared_ptr<Shadow> shadow_of_allocation(const void* start) { return holding(start, 1).shadow; }
 

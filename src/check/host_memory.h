@@ -19,9 +19,6 @@ void on_copy(const chip::Chip& chip, void* to, const void* from, std::uint64_t b
              const isa::Site* site);
 void on_fill(void* to, std::uint64_t bytes);
 
-// What a stopped kernel left unwritten is no news, so from now on that gives no warning.
-void on_stopped_launch();
-
 // Of the allocation that starts there, or null.
 std::shared_ptr<Shadow> shadow_of_allocation(const void* start);
 

@@ -1,6 +1,7 @@
 #include "twinpu/check/pipe_races.h"
 
 #include <bit>
+#include <cstring>
 
 #include "twinpu/check/wording.h"
 
@@ -120,28 +121,36 @@ void PipeRaces::search(const Use& use, const Span& span, const machine::Buffer& 
     const bool is_automatic =
         use.order == isa::Order::kTracked && earlier.order == isa::Order::kTracked &&
         (chip_->ordering.tracked[index_of(use.pipe)] & only(earlier.pipe)) != 0;
+    if (is_automatic) return acquire(only(use.pipe), release(earlier.pipe));
+    // The earlier write has been made, and this one not yet.
+    const bool is_identical =
+        use.writes && earlier.writes && use.values != nullptr && other.count == 1 &&
+        std::memcmp(reinterpret_cast<const void*>(bytes->begin),
+                    static_cast<const char*>(use.values) + (bytes->begin - span.begin),
+                    bytes->bytes()) == 0;
     // Going on as if the sync were there keeps one mistake to one finding.
-    if (is_automatic || report(use, earlier, *bytes, buffer))
+    if (report(use, earlier, *bytes, buffer, is_identical))
       acquire(only(use.pipe), release(earlier.pipe));
   });
 }
 
 bool PipeRaces::report(const Use& later, const Use& earlier, Range bytes,
-                       const machine::Buffer& buffer) {
-  const auto [entry, is_new] = reported_.try_emplace({later.site, earlier.site});
+                       const machine::Buffer& buffer, bool is_identical) {
+  const auto [entry, is_new] = reported_.try_emplace({later.site, earlier.site, is_identical});
   if (!is_new) return entry->second;
   report::Finding finding{
-      isa::Kind::kPipeRace,
+      is_identical ? isa::Kind::kIdenticalWrites : isa::Kind::kPipeRace,
       later.site,
-      fmt::format("{} {} on the {} pipe, while {} may still be {} them", verb(later.writes),
+      fmt::format("{} {} on the {} pipe, while {} may still be {} them{}", verb(later.writes),
                   describe(bytes, buffer, *chip_), chip_->pipe_name(later.pipe),
-                  earlier.site->callee, earlier.writes ? "writing" : "reading"),
+                  earlier.site->callee, earlier.writes ? "writing" : "reading",
+                  is_identical ? "; both write the same values" : ""),
       {{earlier.site, fmt::format("{} {} them here, on the {} pipe", earlier.site->callee,
                                   verb(earlier.writes), chip_->pipe_name(earlier.pipe))}},
       add_between(core_->launch().naming.pipe_sync(earlier.pipe, later.pipe), *earlier.site,
                   *later.site)};
   if (buffer.name == nullptr) note_buffer(finding, buffer);
-  entry->second = !report::is_suppressed(finding);
+  entry->second = !is_identical && !report::is_suppressed(finding);
   core_->report(std::move(finding));
   return entry->second;
 }

@@ -141,7 +141,8 @@ class PipeRaces {
   void for_each_rival(const Use& use, Range range, const machine::Buffer& buffer,
                       const Visitor& visitor);
   void search(const Use& use, const Span& span, const machine::Buffer& buffer);
-  bool report(const Use& later, const Use& earlier, Range bytes, const machine::Buffer& buffer);
+  bool report(const Use& later, const Use& earlier, Range bytes, const machine::Buffer& buffer,
+              bool is_identical);
 
   machine::Core* core_ = nullptr;
   const chip::Chip* chip_ = nullptr;
@@ -158,7 +159,8 @@ class PipeRaces {
   std::array<std::array<std::array<List, 2>, 2>, chip::kPipeCount> lists_;
   std::array<std::uint16_t, 256> latest_{};
   std::array<Clock, isa::kFlagCount> flags_{};
-  std::map<std::pair<const isa::Site*, const isa::Site*>, bool> reported_;  // and not suppressed
+  // Whether each counts as an error.
+  std::map<std::tuple<const isa::Site*, const isa::Site*, bool>, bool> reported_;
 };
 
 }  // namespace twinpu::check

@@ -24,6 +24,7 @@ isa::Probe* Probes::start(machine::Core& core) {
   core_ = &core;
   is_sweeping_ = false;
   origin_ = nullptr;
+  is_origin_own_ = false;
   decided_.clear();
   const std::size_t count = std::max<std::size_t>(probes_.size(), core.kernel->probe_count + 1);
   probes_.resize(count);
@@ -38,7 +39,8 @@ Use Probes::use_of(const InlineAccess& access) const {
           .order = has(access, InlineAccess::kTracked) ? isa::Order::kTracked : isa::Order::kManual,
           .writes = writes,
           .atomic = writes && has(access, InlineAccess::kAtomic),
-          .polls = !writes && has(access, InlineAccess::kPolls)};
+          .polls = !writes && has(access, InlineAccess::kPolls),
+          .is_inline = true};
 }
 
 // A core lives in its own stack, above the kernel's frames.
@@ -94,6 +96,10 @@ std::uint64_t Probes::unset_mask(const InlineAccess& access, Range bytes,
   return bytes.bytes() <= sizeof(std::uint64_t) && ~mask != 0 ? 0 : mask;
 }
 
+std::string Probes::memoryless_fix() const {
+  return is_origin_own_ ? core_->launch().naming.memoryless_fix(core_->place()) : "";
+}
+
 void Probes::catch_up() {
   if (!open_.empty()) flush_logs(/*wakes=*/false);
   // The stores of a sweep are announced before they are made.
@@ -111,6 +117,7 @@ std::uint64_t Probes::access(const InlineAccess& access, const void* base, const
   }
   const Buffer* const buffer = locate(base, address);
   if (std::optional<report::Finding> finding = find_misuse(access, buffer, range)) {
+    if (const std::string fix = memoryless_fix(); !fix.empty()) finding->fix = fix;
     if (!report::is_suppressed(*finding)) throw report::Stop(std::move(*finding));
     return 0;
   }
@@ -119,6 +126,7 @@ std::uint64_t Probes::access(const InlineAccess& access, const void* base, const
   const CoreChecker::Target target = checker_.target_for(*buffer);
   const bool writes = has(access, InlineAccess::kWrites);
   if (!writes) unset = unset_mask(access, range, target);
+  if (!writes && unset != 0) is_origin_own_ = target.zone == nullptr;
   const Span used{range.begin, used_bytes(access, bytes)};
   if (range_of(*buffer).holds(used.extent())) checker_.observe_inline(use_of(access), used, target);
 
@@ -138,6 +146,8 @@ std::uint64_t Probes::access(const InlineAccess& access, const void* base, const
 void Probes::decide(const isa::Site* site, isa::Decision decision) {
   if (std::ranges::count(decided_, site) > 0) return;
   decided_.push_back(site);
+  // Working kernels let such a core decide things that then have no effect there.
+  if (!memoryless_fix().empty()) return;
   constexpr std::array kUses = {"branches on", "takes an address from", "takes an argument from"};
   report::Finding finding{
       isa::Kind::kUninitialized,

@@ -68,6 +68,8 @@ class Probes {
                                                            Range bytes) const;
   std::uint64_t unset_mask(const isa::InlineAccess& access, Range bytes,
                            const CoreChecker::Target& target);
+  // Set if the latest unset load was from memory that this core does not have.
+  [[nodiscard]] std::string memoryless_fix() const;
   void catch_up();
 
   // windows.cpp
@@ -92,6 +94,7 @@ class Probes {
   std::vector<std::size_t> open_;  // in the order in which they opened
   bool is_sweeping_ = false;
   const Origin* origin_ = nullptr;  // of the latest unset load
+  bool is_origin_own_ = false;
   std::vector<const isa::Site*> decided_;
 };
 

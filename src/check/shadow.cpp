@@ -103,7 +103,16 @@ Range Shadow::set_around(std::uintptr_t address, Range limits) const {
 
 void Shadow::set_runs(const Span& span) {
   if (span.count > 1 && span.stride <= 64 * kPage && is_set(span.extent())) return;
-  for (std::uint64_t i = 0; i < span.count; ++i) mark(span.run(i), true, nullptr);
+  if (span.bytes >= 64 || span.stride >= kPage) {
+    for (std::uint64_t i = 0; i < span.count; ++i) mark(span.run(i), true, nullptr);
+    return;
+  }
+  for (std::uint64_t page = page_of(span.begin); start_of(page) < span.end(); ++page) {
+    if (state(page) == kSet) continue;
+    Details bits{};
+    span.for_each_run({start_of(page), start_of(page + 1)}, [&](Range run) { bits.add(run); });
+    mark_bits(page, bits, true, nullptr);
+  }
 }
 
 void Shadow::unset(Range range, const Origin* origin) { mark(range, false, origin); }
@@ -125,9 +134,18 @@ void Shadow::mark(Range range, bool set, const Origin* origin) {
 
 void Shadow::mark_part(Range range, bool set, const Origin* origin) {
   if (range.empty()) return;
-  const std::uint64_t page = page_of(range.begin);
   if (set && is_plainly_set(range)) return;
+  Details bits{};
+  bits.add(range);
+  mark_bits(page_of(range.begin), bits, set, origin);
+}
 
+void Shadow::Details::add(Range range) {
+  for (std::uintptr_t start = range.begin / 64 * 64; start < range.end; start += 64)
+    set[start / 64 % kWords] |= bits_in(range, start);
+}
+
+void Shadow::mark_bits(std::uint64_t page, const Details& bits, bool set, const Origin* origin) {
   const auto lock =
       is_shared_ ? std::unique_lock(lock_for(states_ + page)) : std::unique_lock<std::mutex>();
   const State before = state(page);
@@ -135,13 +153,11 @@ void Shadow::mark_part(Range range, bool set, const Origin* origin) {
     std::atomic_ref(origins_[page]).store(origin, std::memory_order_release);
   std::uint64_t all = ~std::uint64_t{0};
   for (std::uint64_t index = 0; index < kWords; ++index) {
-    const std::uintptr_t start = start_of(page) + (index * 64);
     const std::atomic_ref stored(details_[page].set[index]);
     std::uint64_t word = before == kMixed ? stored.load(kRelaxed)
                          : before == kSet ? ~std::uint64_t{0}
                                           : 0;
-    if (range.meets({start, start + 64}))
-      word = set ? word | bits_in(range, start) : word & ~bits_in(range, start);
+    word = set ? word | bits.set[index] : word & ~bits.set[index];
     stored.store(word, kRelaxed);
     all &= word;
   }

@@ -49,6 +49,8 @@ class Shadow {
 
   struct Details {
     std::uint64_t set[kWords];  // a bit for each byte of a mixed page
+
+    void add(Range range);
   };
 
   [[nodiscard]] std::uint64_t page_of(std::uintptr_t address) const {
@@ -82,6 +84,7 @@ class Shadow {
   void set_runs(const Span& span);
   void mark(Range range, bool set, const Origin* origin);
   void mark_part(Range range, bool set, const Origin* origin);
+  void mark_bits(std::uint64_t page, const Details& bits, bool set, const Origin* origin);
 
   bool is_shared_ = false;
   std::uintptr_t base_ = 0;

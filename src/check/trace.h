@@ -42,6 +42,7 @@ struct Trace {
   bool atomic : 1 = false;
   bool polls : 1 = false;     // the core waits for these bytes to change
   bool acquires : 1 = false;  // it polls, or is an atomic whose result the core looks at
+  bool is_inline : 1 = false;
   bool has_digest : 1 = true;
   Fate fate = Fate::kUnknown;
 

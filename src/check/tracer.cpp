@@ -46,7 +46,8 @@ std::size_t Tracer::append(const Use& use, const Span& span, Zone& zone) {
                        .writes = use.writes,
                        .atomic = use.atomic,
                        .polls = use.polls,
-                       .acquires = use.polls}});
+                       .acquires = use.polls,
+                       .is_inline = use.is_inline}});
   if (use.polls) ledger_->note_polling();
   latest_[use.hash()] = index;
   return index;

@@ -12,6 +12,13 @@ namespace {
 
 using isa::size_of;
 
+// Multiplying a float by 0 is not among these, since unset bytes may hold NaN.
+bool is_cleared_by_zero(const isa::Map& map) {
+  const bool is_integer = (isa::kIntegerTypes >> static_cast<unsigned>(map.type) & 1U) != 0;
+  return map.op == isa::kOpId<isa::op::BitAnd> || map.op == isa::kOpId<isa::op::And> ||
+         (map.op == isa::kOpId<isa::op::Mul> && is_integer);
+}
+
 class Flow {
  public:
   Flow(const machine::Event& event, const std::function<Source(const isa::Pointer&)>& source_of,
@@ -34,6 +41,7 @@ class Flow {
         taint(row.in(map.to, map.type), 0, row.count, size_of(map.type));
       });
     }
+    if (is_cleared_by_zero(map)) return pass_unless_zero(map, 0), pass_unless_zero(map, 1);
     for (const isa::Operand& from : map.from) pass(map.shape, map.to, map.type, from, map.type);
   }
 
@@ -152,6 +160,27 @@ class Flow {
     isa::for_each_row(shape, [&](const isa::Row& row) {
       pass(row.in(to, to_type), size_of(to_type), row.in(from, from_type), size_of(from_type),
            row.count);
+    });
+  }
+
+  // Unset bytes never hold 0 unless a result has been computed from them, which this then misses.
+  void pass_unless_zero(const isa::Map& map, std::size_t index) {
+    const isa::Operand& from = map.from[index];
+    const isa::Operand& other = map.from[1 - index];
+    if (!from.in_memory()) return;
+    use(from.start);
+    const std::uint64_t size = size_of(map.type);
+    isa::for_each_row(map.shape, [&](const isa::Row& row) {
+      unset_in(row.in(from, map.type), row.count, size,
+               [&](std::uint64_t first, std::uint64_t end) {
+                 for (std::uint64_t i = first; i < end; ++i) {
+                   const char* const factor = other.in_memory()
+                                                  ? row.in(other, map.type) + (i * size)
+                                                  : reinterpret_cast<const char*>(&other.value);
+                   if (std::any_of(factor, factor + size, std::identity()))
+                     taint(row.in(map.to, map.type), i, i + 1, size);
+                 }
+               });
     });
   }
 

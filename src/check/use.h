@@ -13,6 +13,7 @@ struct Use {
   bool writes;
   bool atomic = false;
   bool polls = false;
+  bool is_inline = false;
   std::uint8_t operand = 0;
   const void* values = nullptr;  // what a write of one run is about to store, if that is at hand
 

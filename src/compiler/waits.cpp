@@ -54,7 +54,10 @@ class Wait {
     llvm::SmallVector<llvm::BasicBlock*> exits;
     loop_.getExitingBlocks(exits);
     for (llvm::BasicBlock* block : exits) {
-      if (llvm::none_of(llvm::successors(block), stops_kernel))
+      const auto ends_loop = [&](llvm::BasicBlock* next) {
+        return !loop_.contains(next) && !stops_kernel(next);
+      };
+      if (llvm::any_of(llvm::successors(block), ends_loop))
         follow_branches(block, loop_.getHeader());
     }
   }

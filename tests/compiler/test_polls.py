@@ -19,6 +19,7 @@ POLLING = [
     "bool done = false; while (!done) { if (x[1] != 0) continue; done = true; }",
     "for (;;) if (x[1] == 0) { if (n > 0) break; }",
     "int sum; do { sum = 0; for (int i = 0; i < 4; ++i) sum += x[i]; } while (sum != 0);",
+    "for (;;) { int sum = 0; for (int i = 0; i < 4; ++i) sum += x[i]; if (sum == 0) break; }",
     "__nram__ int copy[1]; do copy[0] = x[1]; while (copy[0] != 0);",
     "do __memcpy(x + 1, z, 4, GDRAM2GDRAM); while (x[1] == 5);",
 ]

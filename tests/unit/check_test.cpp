@@ -139,6 +139,12 @@ TEST_F(Model, AShadowKnowsEachByte) {
     for (std::uintptr_t byte = changed.begin; byte < changed.end; ++byte) is_set[byte] = sets;
     if (!sets) ASSERT_EQ(shadow.origin_at(changed.begin), &origin);
 
+    Span strided = any_span(kMemory.bytes() - 1000);
+    strided.begin += kMemory.begin - 1000;
+    strided.count *= strided.count * 2 - 1;
+    shadow.set(strided);
+    for (const std::uintptr_t byte : bytes_of(strided)) is_set[byte] = true;
+
     const Range asked = any_range();
     std::uintptr_t first = asked.begin;
     while (first < asked.end && is_set[first]) ++first;

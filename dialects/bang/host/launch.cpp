@@ -77,6 +77,12 @@ class Tasks final : public machine::Naming {
     return is_near ? "__sync_all_ipu_within_cluster()" : "__sync_all_ipu()";
   }
 
+  [[nodiscard]] std::string memoryless_fix(machine::Place place) const override {
+    return is_mpu(place) ? "the MPU runs this code too, and finds nothing in NRAM: put it under if "
+                           "(__is_ipu())"
+                         : "";
+  }
+
  private:
   [[nodiscard]] bool is_mpu(machine::Place place) const { return place.core == per_cluster_; }
 

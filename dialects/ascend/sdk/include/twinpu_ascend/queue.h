@@ -72,8 +72,8 @@ class TQueBind {
                   "is used on a queue that InitBuffer has given no buffers");
     if (era_ != twinpu::ascend::pipe_era())
       twinpu_stop(twinpu::isa::Kind::kQueueMisuse,
-                  "is used on a queue whose TPipe has taken its buffers back\ncall InitBuffer "
-                  "again after Reset");
+                  "is used on a queue whose TPipe has taken its buffers back\nkeep the TPipe "
+                  "alive while its queues are used, and call InitBuffer again after Reset");
     if (!HasIdleBuffer())
       twinpu_stop(twinpu::isa::Kind::kQueueMisuse,
                   "finds all %u buffers of the queue in use\ncall FreeTensor when done with a "
