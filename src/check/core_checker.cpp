@@ -50,14 +50,15 @@ void CoreChecker::on_instruction(const machine::Event& event) {
   if (event.accesses.empty()) return on_sync(event);
   const auto* const copy = event.instruction.as<isa::Copy>();
   if (copy == nullptr || is_one_run(copy->to) || !hops_between_buffers(*copy))
-    return on_data(event);
+    return on_data(event, true);
 
   isa::Cursor to(copy->to);
   isa::Cursor from(copy->from);
   for (std::uint64_t runs = copy->to.inner.count * copy->to.outer.count; runs > 0; --runs) {
     const isa::Copy run{run_at(copy->to, to.next()), run_at(copy->from, from.next())};
     const std::array<isa::Access, 2> accesses = {{{run.from, false}, {run.to, true}}};
-    on_data({event.core, event.pipe, event.site, isa::Instruction::of(run), event.order, accesses});
+    on_data({event.core, event.pipe, event.site, isa::Instruction::of(run), event.order, accesses},
+            false);
   }
 }
 
@@ -79,13 +80,17 @@ bool CoreChecker::hops_between_buffers(const isa::Copy& copy) {
   return hops(copy.from) || hops(copy.to);
 }
 
-void CoreChecker::on_data(const machine::Event& event) {
+void CoreChecker::on_data(const machine::Event& event, bool is_whole) {
   const auto* const atomic = event.instruction.as<isa::Atomic>();
   const auto* const map = event.instruction.as<isa::Map>();
   const auto* const copy = event.instruction.as<isa::Copy>();
   bool reads_unset = map != nullptr && map->undefined;
   pipes_.next_instruction();
   Use use{event.site, event.pipe, event.order, false};
+  if (copy != nullptr && is_one_run(copy->to)) {
+    use.values = copy->from.start.address;
+    if (is_whole && copy->to.bytes >= kKiB) use.digest = &event.digest;
+  }
   for (const isa::Access& access : event.accesses) {
     // The reads all come first.
     if (access.writes && !use.writes && reads_unset && !find_unset_results(event)) return;
@@ -93,7 +98,6 @@ void CoreChecker::on_data(const machine::Event& event) {
     if (!check_bounds(access, buffer, *core_, event.site)) return;
     const Target target = target_for(*buffer);
     use.writes = access.writes;
-    if (copy != nullptr && is_one_run(copy->to)) use.values = copy->from.start.address;
     use.atomic = atomic != nullptr && access.region.start.address == atomic->target.address;
     for_each_span(access.region, [&](const Span& span) __attribute__((always_inline)) {
       if (access.writes || !use.atomic) observe(use, span, target);

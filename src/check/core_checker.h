@@ -55,7 +55,8 @@ class CoreChecker {
 
  private:
   bool hops_between_buffers(const isa::Copy& copy);
-  void on_data(const machine::Event& event);
+  // `is_whole`: the event is the machine's own, not a part of one.
+  void on_data(const machine::Event& event, bool is_whole);
   void on_sync(const machine::Event& event);
   // False if a write is out of bounds, and that is suppressed.
   bool find_unset_results(const machine::Event& event);

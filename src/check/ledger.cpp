@@ -32,6 +32,7 @@ Zone& Ledger::zone_for(machine::Core& core, const machine::Buffer& buffer) {
     entry->second.buffer = buffer;
     entry->second.shadow = is_global ? shadow_of_allocation(buffer.begin)
                                      : shadow_of_variable(buffer, core.launch().kernel);
+    if (is_global && entry->second.shadow) entry->second.shadow->survey(range_of(buffer));
   }
   return entry->second;
 }

@@ -31,6 +31,7 @@ std::uint64_t bits_in(Range range, std::uintptr_t word_start) {
 
 void Shadow::reset(Range memory) {
   base_ = memory.begin / kPage * kPage;
+  set_until_.store(0, kRelaxed);
   const std::uint64_t pages = round_up(page_of(memory.end) + 1, 64);
   const std::uint64_t bytes = pages * (1 + sizeof(Details) + sizeof(void*));
   if (bytes > mapping_.size()) {
@@ -115,7 +116,15 @@ void Shadow::set_runs(const Span& span) {
   }
 }
 
-void Shadow::unset(Range range, const Origin* origin) { mark(range, false, origin); }
+void Shadow::survey(Range memory) {
+  const std::uintptr_t known = std::max(set_until_.load(), memory.begin);
+  if (known < memory.end) set_until_ = find({known, memory.end}, false);
+}
+
+void Shadow::unset(Range range, const Origin* origin) {
+  if (range.begin < set_until_) set_until_ = 0;
+  mark(range, false, origin);
+}
 
 void Shadow::mark(Range range, bool set, const Origin* origin) {
   const std::uint64_t first = page_of(range.begin + kPage - 1);

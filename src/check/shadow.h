@@ -23,6 +23,8 @@ class Shadow {
   // One that several threads may use.
   explicit Shadow(Range memory) : is_shared_(true) { reset(memory); }
 
+  // Notes how much of its start is set, which later questions then need not look at.
+  void survey(Range memory);
   // Makes all of it unwritten.
   void reset(Range memory);
 
@@ -66,6 +68,7 @@ class Shadow {
   }
   // Settles short ranges. False means that it takes a closer look.
   [[nodiscard]] TWINPU_INLINE bool is_plainly_set(Range range) const {
+    if (range.end <= set_until_.load(std::memory_order_relaxed)) return true;
     if (range.bytes() > kPage) return false;
     const State first = state(page_of(range.begin));
     const State last = state(page_of(range.end - 1));
@@ -88,6 +91,7 @@ class Shadow {
 
   bool is_shared_ = false;
   std::uintptr_t base_ = 0;
+  std::atomic<std::uintptr_t> set_until_ = 0;
   machine::Mapping mapping_;
   std::uint8_t* states_ = nullptr;
   Details* details_ = nullptr;

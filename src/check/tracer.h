@@ -19,6 +19,8 @@ class Tracer {
     if (index >= entries_.size() || !merge(index, use, span, zone)) index = append(use, span, zone);
     if (!use.writes || use.atomic) {
       last_read_ = index;
+    } else if (use.digest != nullptr) {
+      *use.digest = &entries_[index].trace.digest;
     } else if (use.values != nullptr) {
       entries_[index].trace.digest +=
           digest_of(use.values, span.bytes, span.begin, core_->launch().executor);

@@ -16,6 +16,7 @@ struct Use {
   bool is_inline = false;
   std::uint8_t operand = 0;
   const void* values = nullptr;  // what a write of one run is about to store, if that is at hand
+  std::uint64_t** digest = nullptr;  // Event::digest, if the machine can work it out
 
   // For tables that remember the latest span of each, so that a loop's accesses merge.
   [[nodiscard]] std::uint8_t hash() const {

@@ -130,16 +130,18 @@ bool Core::is_ready(isa::Instruction instruction, std::uint64_t sequence) {
   return true;
 }
 
-void Core::announce(Pipe pipe, isa::Instruction instruction, isa::Order order) {
+std::uint64_t* Core::announce(Pipe pipe, isa::Instruction instruction, isa::Order order) {
   accesses_.clear();
   isa::add_accesses(instruction, accesses_);
   const Event event{*this, pipe, site, instruction, order, accesses_};
   for (Observer* observer : launch_.observers) observer->on_instruction(event);
+  return event.digest;
 }
 
 void Core::retire(Pipe pipe, isa::Instruction instruction, isa::Order order) {
-  announce(pipe, instruction, order);
-  if (!accesses_.empty()) {
+  if (std::uint64_t* const digest = announce(pipe, instruction, order)) {
+    *digest += launch_.executor.execute_and_digest(*instruction.as<isa::Copy>());
+  } else if (!accesses_.empty()) {
     launch_.executor.execute(instruction);
   } else if (const auto* signal = instruction.as<isa::Signal>()) {
     ++flags_.at(signal->flag);

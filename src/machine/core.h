@@ -77,7 +77,8 @@ class Core : public isa::CoreState, Pinned {
   void wait_for(chip::PipeSet pipes);
   [[nodiscard]] bool has_queued(chip::PipeSet pipes, std::uint64_t before = UINT64_MAX) const;
   bool is_ready(isa::Instruction instruction, std::uint64_t sequence);
-  void announce(chip::Pipe pipe, isa::Instruction instruction, isa::Order order);
+  // Returns Event::digest.
+  std::uint64_t* announce(chip::Pipe pipe, isa::Instruction instruction, isa::Order order);
   void retire(chip::Pipe pipe, isa::Instruction instruction, isa::Order order);
   Rendezvous& group(isa::Scope scope) { return *groups_[static_cast<std::size_t>(scope)]; }
   std::uint64_t& ticket(isa::Scope scope, std::uint8_t barrier) {

@@ -18,6 +18,8 @@ struct Event {
   isa::Instruction instruction;
   isa::Order order;
   std::span<const isa::Access> accesses;
+  // For a Copy of one run, an observer may name a sum to add the digest of its result to.
+  mutable std::uint64_t* digest = nullptr;
 };
 
 // Watches one launch. Calls for one core come from one thread, and for different cores at the same

@@ -8,6 +8,7 @@
 #include "twinpu/backend/cpu/cpu_executor.h"
 #include "twinpu/check/shadow.h"
 #include "twinpu/check/usage.h"
+#include "twinpu/isa/digest.h"
 
 namespace twinpu::check {
 namespace {
@@ -119,6 +120,24 @@ TEST_F(Model, ADigestIsTheSumOfItsParts) {
   }
 }
 
+TEST_F(Model, AStreamedCopyHasThePlainOnesBytesAndDigest) {
+  std::vector<char> from(20000);
+  for (char& byte : from) byte = static_cast<char>(random_());
+  for (int round = 0; round < 100; ++round) {
+    backend::CpuExecutor executor(round % 4 != 0);
+    std::vector<char> to(from.size());
+    std::vector<char> expected = to;
+    const std::uint64_t size = between(8000, 19000);
+    const std::uint64_t start = between(0, 200);
+    const char* const source = &from[between(0, 200)];
+    std::copy_n(source, size, &expected[start]);
+    const std::uint64_t sum = executor.execute_and_digest(
+        {{{&to[start], chip::Space::kGlobal}, size}, {{source, chip::Space::kVector}, size}});
+    ASSERT_EQ(to, expected);
+    ASSERT_EQ(sum, isa::digest_by_words(source, size, address_of(&to[start])));
+  }
+}
+
 TEST_F(Model, AShadowKnowsEachByte) {
   constexpr Range kMemory{4096 + 100, 4096 + 20000};
   const Origin origin{};
@@ -145,6 +164,7 @@ TEST_F(Model, AShadowKnowsEachByte) {
     shadow.set(strided);
     for (const std::uintptr_t byte : bytes_of(strided)) is_set[byte] = true;
 
+    if (round % 7 == 0) shadow.survey(kMemory);
     const Range asked = any_range();
     std::uintptr_t first = asked.begin;
     while (first < asked.end && is_set[first]) ++first;

@@ -23,7 +23,7 @@ void CpuDevice::fill(void* to, std::uint8_t value, std::uint64_t bytes) {
 }
 
 machine::Outcome CpuDevice::run(const Job& job) {
-  CpuExecutor executor;
+  CpuExecutor executor(/*streams=*/memory_.used() >= 64 * kMiB);
   return machine::run({chip_, job.kernel, job.arguments, job.grid, job.naming, memory_, executor,
                        job.observers, settings().threads},
                       job.on_start);

@@ -109,7 +109,26 @@ void run(const Descriptor& /*descriptor*/) {
 
 }  // namespace
 
+bool CpuExecutor::streams(const isa::Copy& copy) const {
+  return streams_ && copy.to.bytes >= 8 * kKiB && copy.to.inner.count * copy.to.outer.count == 1 &&
+         copy.to.start.space == chip::Space::kGlobal &&
+         copy.from.start.space != chip::Space::kGlobal;
+}
+
+std::uint64_t CpuExecutor::execute_and_digest(const isa::Copy& copy) {
+  char* const to = copy.to.start.at();
+  if (streams(copy)) return simd::stream(to, copy.from.start.at(), copy.to.bytes);
+  const std::uint64_t sum =
+      digest(copy.from.start.address, copy.to.bytes, reinterpret_cast<std::uintptr_t>(to));
+  run(copy);
+  return sum;
+}
+
 void CpuExecutor::execute(isa::Instruction instruction) {
+  if (const auto* copy = instruction.as<isa::Copy>(); copy != nullptr && streams(*copy)) {
+    execute_and_digest(*copy);
+    return;
+  }
   instruction.visit([](const auto& descriptor) { run(descriptor); });
 }
 

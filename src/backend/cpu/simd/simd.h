@@ -32,6 +32,8 @@ void run(const isa::Transpose& transpose);
 void run(const isa::Convolve& convolve);
 
 std::uint64_t digest(const char* start, std::size_t bytes, std::uintptr_t address);
+// Copies past the caches, and returns the digest, which then costs nothing.
+std::uint64_t stream(char* to, const char* from, std::size_t bytes);
 std::size_t find_outside(isa::Range range, isa::Type type, const char* row, std::size_t count);
 
 // Which build of this library the loader chose.
