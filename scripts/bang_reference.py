@@ -38,7 +38,7 @@ def listing(build: Path, chip: str) -> list[list[str]]:
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder, "list")
         source = Path(__file__).with_name("list_builtins.mlu")
-        flags = ["-O0", "-DTWINPU_REFERENCE", f"--bang-mlu-arch={chip}"]
+        flags = ["-O0", "-DTWINPU_REFERENCE=bang", f"--bang-mlu-arch={chip}"]
         subprocess.run([build / "bin/cncc", *flags, source, "-o", program], check=True)
         text = subprocess.run([program], check=True, capture_output=True, text=True).stdout
     return [line.split("\t") for line in text.splitlines()]

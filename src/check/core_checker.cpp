@@ -13,6 +13,7 @@ constexpr std::size_t kSampled = 4;
 // Keeping every lookup in a table would cost far more than making it. So while nothing has written
 // to the table, a core's lookups count for races with later writes only in this many lists.
 constexpr std::uint64_t kKeptLookups = 4;
+constexpr std::size_t kMostCollected = 32;
 
 isa::Region run_at(const isa::Region& region, const char* start) {
   return {region.start + (start - region.start.at()), region.bytes};
@@ -33,16 +34,20 @@ void CoreChecker::start(machine::Core& core, Ledger& ledger, std::uint64_t launc
   zones_[1] = {};
   atomic_result_ = {};
   lookups_ = 0;
+  shares_own_ = core.launch().grid.reaches_neighbours;
 
   const machine::LocalMemory& memory = core.memory().own();
   shadow_.reset({address_of(memory.at(0)), address_of(memory.at(memory.layout().bytes))});
   for (const machine::Layout::Variable& variable : memory.layout().variables) {
-    if (variable.object->contents != nullptr)
-      shadow_.set({address_of(memory.at(variable.offset)), variable.buffer.bytes});
+    if (variable.object->contents == nullptr) continue;
+    machine::Buffer buffer = variable.buffer;
+    buffer.begin = memory.at(variable.offset);
+    target_for(buffer).shadow->set({address_of(buffer.begin), buffer.bytes});
   }
   tracer_.start(core, ledger);
   flags_.start();
-  pipes_.start(core);
+  pipes_.start(core, tracer_.step());
+  collected_.clear();
 }
 
 void CoreChecker::finish() {
@@ -237,7 +242,37 @@ void CoreChecker::on_sync(const machine::Event& event) {
     tracer_.receive(*receive);
   } else if (const auto* lock = event.instruction.as<isa::Lock>()) {
     tracer_.pass_lock(*lock);
+  } else if (const auto* post = event.instruction.as<isa::Post>()) {
+    tracer_.post(*post, pipes_.steps_before(event.pipe));
+  } else if (const auto* collect = event.instruction.as<isa::Collect>()) {
+    const Passage passage = tracer_.collect(*collect);
+    // Only the latest of a meeting matters to a pipe that has not yet followed the earlier ones.
+    if (collected_.size() >= kMostCollected) {
+      std::erase_if(collected_, [&](const Collected& old) { return old.passage.hub == passage.hub; });
+    }
+    collected_.push_back({passage, event.pipe, pipes_.mark(event.pipe), chip::kAllPipes});
   }
+  if (!collected_.empty()) follow_collected();
+}
+
+void CoreChecker::follow_collected() {
+  for (auto& [passage, pipe, mark, behind] : collected_) {
+    for (unsigned left = behind; left != 0; left &= left - 1) {
+      const auto other = static_cast<chip::Pipe>(std::countr_zero(left));
+      if (!pipes_.follows(other, pipe, mark)) continue;
+      tracer_.follow(passage, other);
+      behind &= ~chip::only(other);
+    }
+  }
+  std::erase_if(collected_, [](const Collected& collected) { return collected.behind == 0; });
+}
+
+CoreChecker::Target CoreChecker::shared_with_neighbours(const machine::Buffer& buffer) {
+  if (buffer.space != chip::Space::kVector && buffer.space != chip::Space::kMatrixCache)
+    return {buffer, &shadow_, nullptr};
+  Zone*& zone = zones_[1][(buffer.core.value_or(core_->place().core) * 2) + (buffer.space == chip::Space::kVector ? 1 : 0)];
+  if (zone == nullptr) zone = &ledger_->zone_for(*core_, core_->whole_memory_of(buffer));
+  return {buffer, zone->shadow.get(), zone};
 }
 
 void CoreChecker::observe_inline(const Use& use, const Span& span, const Target& target) {

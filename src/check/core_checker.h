@@ -24,7 +24,7 @@ class CoreChecker {
 
   Target target_for(const machine::Buffer& buffer) {
     if (buffer.space != chip::Space::kGlobal && buffer.space != chip::Space::kShared)
-      return {buffer, &shadow_, nullptr};
+      return shares_own_ ? shared_with_neighbours(buffer) : Target{buffer, &shadow_, nullptr};
     Zone*& zone = zones_[buffer.space == chip::Space::kShared ? 1 : 0]
                         [address_of(buffer.begin) * 0x9E3779B97F4A7C15 >> 59];
     if (zone == nullptr || zone->buffer.begin != buffer.begin)
@@ -54,6 +54,17 @@ class CoreChecker {
   bool take_tainted() { return std::exchange(has_tainted_, false); }
 
  private:
+  // A Collect that some pipes are not yet known to come after.
+  struct Collected {
+    Passage passage;
+    chip::Pipe pipe;
+    std::uint64_t mark;
+    chip::PipeSet behind;
+  };
+
+  // The buffers of a pool may overlap, so a whole memory is one zone.
+  Target shared_with_neighbours(const machine::Buffer& buffer);
+  void follow_collected();
   bool hops_between_buffers(const isa::Copy& copy);
   // `is_whole`: the event is the machine's own, not a part of one.
   void on_data(const machine::Event& event, bool is_whole);
@@ -77,6 +88,8 @@ class CoreChecker {
   bool has_tainted_ = false;
   Range atomic_result_;
   std::uint64_t lookups_ = 0;
+  bool shares_own_ = false;
+  std::vector<Collected> collected_;
   Tracer tracer_;
   Flags flags_;
   PipeRaces pipes_;

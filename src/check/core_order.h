@@ -4,8 +4,11 @@
 //
 // Cores meet at hubs: barriers, channels, and stretches of memory that a core polls. All that a
 // core did before it arrives for an opening of a hub comes before all that another does after it
-// leaves that opening. Only barriers count their openings. So a core that has waited for a flag
-// once is taken to have waited for every later write of it too.
+// leaves that opening. Channels and polled memory do not count their openings. So a core that has
+// waited for such a flag once is taken to have waited for every later write of it too.
+//
+// A meeting orders only some pipes on either side. That holds at the two ends of a chain of hubs,
+// and the cores in between count as wholes.
 
 #include <map>
 #include <ranges>
@@ -51,6 +54,7 @@ class CoreOrder {
   // What is known so far to come after a moment.
   struct Reach {
     Moment from;
+    chip::Pipe pipe;
     std::deque<Moment> unexplored;
     std::unordered_map<std::uint64_t, std::uint64_t> steps;  // the earliest, by core
     std::map<HubId, std::uint64_t> openings;                 // likewise
@@ -61,9 +65,12 @@ class CoreOrder {
     return std::ranges::subrange(members_.lower_bound({core, {}}),
                                  members_.lower_bound({core + 1, {}}));
   }
-  bool reaches(Moment from, Moment to);
+  // The part of a core's passages that holds for one of its pipes.
+  [[nodiscard]] const Member& on_pipe(const std::pair<std::uint64_t, HubId>& key, const Member& whole, chip::Pipe pipe) const;
+  bool reaches(Moment from, chip::Pipe from_pipe, Moment to, chip::Pipe to_pipe);
 
   std::map<std::pair<std::uint64_t, HubId>, Member> members_;
+  std::map<std::pair<std::uint64_t, HubId>, std::array<Member, chip::kPipeCount>> pipes_;
   std::map<HubId, Hub> hubs_;
   std::uint64_t flag_count_ = 0;
   std::optional<Reach> reach_;

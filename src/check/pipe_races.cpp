@@ -21,13 +21,15 @@ TWINPU_INLINE void for_each_pipe(PipeSet pipes, const Visitor& visitor) {
 }  // namespace
 
 // Epochs go on counting from the task before, so that no clock needs clearing.
-void PipeRaces::start(machine::Core& core) {
+void PipeRaces::start(machine::Core& core, const std::uint64_t& step) {
   core_ = &core;
-  drain();
+  step_ = &step;
+  forget();
   reported_.clear();
   if (chip_ == &core.launch().chip) return;
   chip_ = &core.launch().chip;
   now_.fill(*std::ranges::max_element(now_) + 1);
+  drained_ = now_;
   unwatched_ = chip_->ordering.pipes;
   for_each_pipe(chip_->ordering.pipes, [&](Pipe pipe) {
     const std::size_t index = index_of(pipe);
@@ -40,8 +42,26 @@ void PipeRaces::start(machine::Core& core) {
 
 PipeRaces::Clock PipeRaces::release(Pipe pipe) {
   Clock clock = known_[index_of(pipe)];
-  clock[index_of(pipe)] = now_[index_of(pipe)]++;
+  clock[index_of(pipe)] = end_epoch(pipe);
   return clock;
+}
+
+// Scalar code comes before all that it issues. Of an epoch that is forgotten, a later one is taken.
+PipeRaces::Clock PipeRaces::steps_before(Pipe pipe) const {
+  Clock steps;
+  steps.fill(*step_);
+  for_each_pipe(unfinished(pipe) & ~(only(pipe) | only(Pipe::kScalar)), [&](Pipe other) {
+    const std::size_t index = index_of(other);
+    const std::uint64_t known = known_[index_of(pipe)][index];
+    const std::uint64_t oldest = now_[index] - std::min<std::uint64_t>(now_[index], kRemembered);
+    steps[index] = known < drained_[index] ? drained_step_ : last_steps_[index][std::max(known, oldest) % kRemembered];
+  });
+  return steps;
+}
+
+std::uint64_t PipeRaces::mark(Pipe pipe) {
+  note_work(pipe);
+  return now_[index_of(pipe)];
 }
 
 void PipeRaces::acquire(PipeSet pipes, const Clock& clock) {
@@ -65,7 +85,7 @@ void PipeRaces::fence(const isa::Fence& fence) {
     const Clock& known = known_[index_of(pipe)];
     std::ranges::transform(clock, known, clock.begin(), std::ranges::max);
   });
-  for_each_pipe(fence.awaited, [&](Pipe pipe) { clock[index_of(pipe)] = now_[index_of(pipe)]++; });
+  for_each_pipe(fence.awaited, [&](Pipe pipe) { clock[index_of(pipe)] = end_epoch(pipe); });
   acquire(fence.held, clock);
 }
 
@@ -76,6 +96,8 @@ void PipeRaces::forget() {
     }
     ++now_[index_of(pipe)];
   });
+  drained_ = now_;
+  drained_step_ = *step_;
   unfinished_ = 0;
   picked_count_ = 0;
 }

@@ -21,11 +21,22 @@ namespace twinpu::check {
 
 class PipeRaces {
  public:
-  void start(machine::Core& core);
+  using Clock = std::array<std::uint64_t, chip::kPipeCount>;
+
+  // `step` goes up with each access to memory that cores share.
+  void start(machine::Core& core, const std::uint64_t& step);
 
   void signal(chip::Pipe pipe, std::uint32_t flag) { flags_[flag] = release(pipe); }
   void wait(chip::Pipe pipe, std::uint32_t flag) { acquire(chip::only(pipe), flags_[flag]); }
   void fence(const isa::Fence& fence);
+  // For each pipe, the last step that is sure to have ended once earlier work on this one has.
+  [[nodiscard]] Clock steps_before(chip::Pipe pipe) const;
+  // Marks the present on a pipe, for follows().
+  std::uint64_t mark(chip::Pipe pipe);
+  [[nodiscard]] bool follows(chip::Pipe pipe, chip::Pipe marked, std::uint64_t mark) const {
+    return pipe == marked || marked == chip::Pipe::kScalar || (unfinished(pipe) & chip::only(marked)) == 0 ||
+           known_[index_of(pipe)][index_of(marked)] >= mark;
+  }
   // The accesses of one instruction do not race with each other.
   void next_instruction() { ++instruction_; }
   // All work so far has ended.
@@ -69,7 +80,7 @@ class PipeRaces {
   static constexpr std::size_t kGroup = 16;
   static constexpr std::size_t kMostPicked = 64;
 
-  using Clock = std::array<std::uint64_t, chip::kPipeCount>;
+  static constexpr std::size_t kRemembered = 64;
 
   struct Entry {
     Span span;
@@ -133,10 +144,18 @@ class PipeRaces {
     entry.order = use.order;
     entry.instruction = instruction_;
     list.cover_new(index, span.extent());
-    last_used_[index_of(use.pipe)] = epoch;
-    busy_ |= chip::only(use.pipe);
-    unfinished_ |= chip::only(use.pipe) * 0x0101010101010101U;
+    note_work(use.pipe);
     return index;
+  }
+  TWINPU_INLINE void note_work(chip::Pipe pipe) {
+    last_used_[index_of(pipe)] = now_[index_of(pipe)];
+    busy_ |= chip::only(pipe);
+    unfinished_ |= chip::only(pipe) * 0x0101010101010101U;
+  }
+  // Returns the epoch that has ended.
+  std::uint64_t end_epoch(chip::Pipe pipe) {
+    last_steps_[index_of(pipe)][now_[index_of(pipe)] % kRemembered] = *step_;
+    return now_[index_of(pipe)]++;
   }
 
   // Settles the usual case, of a few accesses in flight elsewhere.
@@ -170,6 +189,10 @@ class PipeRaces {
   std::uint32_t instruction_ = 0;
   Clock now_{};
   Clock last_used_{};
+  const std::uint64_t* step_ = nullptr;
+  std::array<std::array<std::uint64_t, kRemembered>, chip::kPipeCount> last_steps_{};  // by epoch
+  Clock drained_{};  // the first epochs since all work last ended
+  std::uint64_t drained_step_ = 0;
   std::array<Clock, chip::kPipeCount> known_{};
   std::uint64_t unfinished_ =
       0;  // a PipeSet for each pipe: those that may be at work, for all it knows

@@ -45,6 +45,7 @@ struct Trace {
   bool is_inline : 1 = false;
   bool has_digest : 1 = true;
   Fate fate = Fate::kUnknown;
+  chip::Pipe pipe{};
 
   [[nodiscard]] Range extent() const { return {span.begin, span.end() + last_offset}; }
   // A scatter must have been sorted, unless the window holds all of it.
@@ -85,7 +86,7 @@ struct Zone {
 };
 
 struct HubId {
-  enum Kind : std::uint8_t { kBarrier, kChannel, kLock, kFlag };
+  enum Kind : std::uint8_t { kBarrier, kChannel, kLock, kFlag, kMeeting };
 
   Kind kind{};
   std::uint32_t number = 0;
@@ -101,6 +102,8 @@ struct Passage {
   Moment moment;
   std::uint32_t phase;
   bool arrives;
+  // A meeting orders single pipes. It has a passage for the core, and then one for each of those.
+  std::optional<chip::Pipe> pipe;
 };
 
 }  // namespace twinpu::check

@@ -42,7 +42,7 @@ std::size_t Tracer::append(const Use& use, const Span& span, Zone& zone) {
                        .atomic = use.atomic,
                        .polls = use.polls,
                        .acquires = use.polls,
-                       .is_inline = use.is_inline}});
+                       .is_inline = use.is_inline, .pipe = use.pipe}});
   if (use.polls) ledger_->note_polling();
   latest_[use.hash()] = index;
   return index;
@@ -125,11 +125,7 @@ void Tracer::acquire_last_read(bool polls) {
 }
 
 Passage Tracer::passage(isa::Scope scope, std::uint16_t barrier, bool arrives) {
-  const machine::Place place = core_->place();
-  const machine::Place first =
-      scope == isa::Scope::kLaunch
-          ? machine::Place{}
-          : machine::Place{place.gang, scope == isa::Scope::kCluster ? place.cluster : 0};
+  const machine::Place first = first_of(scope, core_->place());
   return {{HubId::kBarrier, (static_cast<std::uint32_t>(scope) << 16) | barrier,
            number_of(first, core_->launch().grid)},
           core_->ticket(scope, barrier),
@@ -174,6 +170,36 @@ void Tracer::send(const isa::Send& send) {
 
 void Tracer::receive(const isa::Receive& receive) {
   pass_message(core_->place().core, receive.channel, false);
+}
+
+Passage Tracer::passage(const machine::CoreFlags::Round& round, bool arrives) {
+  return {{HubId::kMeeting, round.meeting, number_of(round.first, core_->launch().grid)},
+          round.number,
+          {number_, ++step_},
+          core_->phase(),
+          arrives};
+}
+
+void Tracer::post(const isa::Post& post, const std::array<std::uint64_t, chip::kPipeCount>& ended) {
+  Passage passed = passage(core_->core_flags().next_round(post, core_->place()), true);
+  passages_.push_back(passed);
+  for (std::size_t pipe = 0; pipe < ended.size(); ++pipe) {
+    passed.pipe = static_cast<chip::Pipe>(pipe);
+    passed.moment.step = ended[pipe];
+    passages_.push_back(passed);
+  }
+  commit();
+}
+
+Passage Tracer::collect(const isa::Collect& collect) {
+  return passages_.emplace_back(
+      passage(core_->core_flags().raised_by(core_->place(), collect.flag), false));
+}
+
+void Tracer::follow(Passage passage, chip::Pipe pipe) {
+  passage.pipe = pipe;
+  passage.moment.step = ++step_;
+  passages_.push_back(passage);
 }
 
 void Tracer::pass_lock(const isa::Lock& lock) {

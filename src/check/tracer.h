@@ -48,6 +48,12 @@ class Tracer {
   void await(const isa::Await& await);
   void send(const isa::Send& send);
   void receive(const isa::Receive& receive);
+  // `ended` has the last step of each pipe that is sure to come before the post.
+  void post(const isa::Post& post, const std::array<std::uint64_t, chip::kPipeCount>& ended);
+  // Returns the passage, to be given to follow() for each pipe once that comes after it.
+  Passage collect(const isa::Collect& collect);
+  void follow(Passage passage, chip::Pipe pipe);
+  [[nodiscard]] const std::uint64_t& step() const { return step_; }
   void pass_lock(const isa::Lock& lock);
   // The core waits on what its latest read brought, or looks at the result of its latest atomic.
   void acquire_last_read(bool polls);
@@ -82,6 +88,7 @@ class Tracer {
   void commit();
   void pass_message(std::uint32_t receiver, std::uint32_t channel, bool sends);
   Passage passage(isa::Scope scope, std::uint16_t barrier, bool arrives);
+  Passage passage(const machine::CoreFlags::Round& round, bool arrives);
   void complete_arrival();
 
   machine::Core* core_ = nullptr;

@@ -18,8 +18,9 @@ constexpr std::array<Memory, 5> mlu(std::uint64_t gdram_gib, std::uint64_t nram_
   }};
 }
 
-constexpr std::array<Memory, 6> ascend(std::uint64_t gm_gib, std::uint64_t ub_kib,
-                                       std::uint64_t ub_reserved, std::uint64_t l0c_kib) {
+// dav-2201 lacks the last two.
+constexpr std::array<Memory, 10> ascend(std::uint64_t gm_gib, std::uint64_t ub_kib,
+                                       std::uint64_t ub_reserved, std::uint64_t l0c_kib, std::uint64_t bt_kib, std::uint64_t fb_kib) {
   return {{
       {Space::kGlobal, "GM", gm_gib * kGiB, 512},
       {Space::kVector, "UB", (ub_kib * kKiB) - ub_reserved, 32, 1, true, ub_reserved},
@@ -27,6 +28,10 @@ constexpr std::array<Memory, 6> ascend(std::uint64_t gm_gib, std::uint64_t ub_ki
       {Space::kMatrixLeft, "L0A", 64 * kKiB, 512, 1, true},
       {Space::kMatrixRight, "L0B", 64 * kKiB, 512, 1, true},
       {Space::kMatrixSum, "L0C", l0c_kib * kKiB, 64, 1, true},
+      {Space::kMatrixBias, "BT", bt_kib * kKiB, 64, 1, true},
+      {Space::kMatrixScale, "FB", fb_kib * kKiB, 64, 1, true},
+      {Space::kLeftScale, "L0A_MX", 4 * kKiB, 32, 1, true},
+      {Space::kRightScale, "L0B_MX", 4 * kKiB, 32, 1, true},
   }};
 }
 
@@ -34,8 +39,8 @@ constexpr auto kMtp270 = mlu(16, 512, 1024, 64, 2048);
 constexpr auto kMtp290 = mlu(32, 512, 512, 64, 2048);
 constexpr auto kMtp372 = mlu(24, 768, 1024, 16, 4096);
 constexpr auto kMtp592 = mlu(48, 512, 512, 16, 2048);
-constexpr auto kDav2201 = ascend(64, 192, (8 * kKiB) + 256, 128);
-constexpr auto kDav3510 = ascend(64, 256, 8 * kKiB, 256);
+constexpr auto kDav2201 = ascend(64, 192, (8 * kKiB) + 256, 128, 1, 2);
+constexpr auto kDav3510 = ascend(64, 256, 8 * kKiB, 256, 4, 4);
 
 using PipeNames = std::array<std::string_view, kPipeCount>;
 constexpr PipeNames kMluPipes = {"scalar", "Compute", "", "IO", "Move"};
@@ -99,10 +104,10 @@ constexpr std::array<Chip, 6> kChips = {{
      24,
      2,
      1,
-     kDav2201,
+     std::span(kDav2201).first<8>(),
      kAscendPipes,
      k2201Order,
-     {1.85, 1800, 256}},
+     {1.85, 1800, 256}, false, 64},
     {"dav-3510",
      "Ascend950",
      "Ascend C",
@@ -113,7 +118,7 @@ constexpr std::array<Chip, 6> kChips = {{
      kDav3510,
      kAscendPipes,
      k3510Order,
-     {1.65, 1600, 256}},
+     {1.65, 1600, 256}, false, 64},
 }};
 
 }  // namespace

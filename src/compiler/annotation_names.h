@@ -7,6 +7,7 @@ namespace twinpu::compiler {
 // All but the last two are written by the macros at the ends of isa/abi.h and isa/probe.h.
 constexpr llvm::StringLiteral kKernelAnnotation = "twinpu.kernel";
 constexpr llvm::StringLiteral kTaskAnnotation = "twinpu.task";
+constexpr llvm::StringLiteral kTraitAnnotation = "twinpu.trait";
 constexpr llvm::StringLiteral kSpaceAnnotation = "twinpu.space";
 constexpr llvm::StringLiteral kIdAnnotation = "twinpu.id";
 constexpr llvm::StringLiteral kAssemblyAnnotation = "twinpu.assembly";

@@ -77,6 +77,8 @@ Annotations global_annotations(llvm::Module& module) {
       annotations.kernels.insert(function);
     } else if (annotation.name == kTaskAnnotation) {
       annotations.tasks.insert(function);
+    } else if (annotation.name == kTraitAnnotation) {
+      annotations.traits[function] |= annotation.number();
     } else if (annotation.name == kAssemblyAnnotation) {
       annotations.assembly[text_of(annotation.argument)] = function;
     } else if (annotation.name == kSpaceAnnotation) {

@@ -28,6 +28,7 @@ struct Annotations {
   llvm::SetVector<llvm::Function*> kernels;
   llvm::SetVector<llvm::Function*> tasks;
   llvm::SetVector<llvm::Function*> device_functions;  // which other files may define or call
+  llvm::MapVector<llvm::Function*, std::uint64_t> traits;
   llvm::MapVector<llvm::Value*, Variable> variables;
   llvm::StringMap<llvm::Function*> assembly;
   llvm::DenseMap<const llvm::Value*, Local> locals;

@@ -70,6 +70,10 @@ std::pair<std::unique_ptr<llvm::Module>, Annotations> extract_device_code(
     if (auto* copy = llvm::cast<llvm::Function>(copies[task]); live.contains(copy))
       copied.tasks.insert(copy);
   }
+  for (const auto& [function, bits] : annotations.traits) {
+    if (auto* copy = llvm::cast<llvm::Function>(copies[function]); live.contains(copy))
+      copied.traits[copy] = bits;
+  }
   copied.variables.remove_if([&](const auto& entry) {
     return !live.contains(llvm::cast<llvm::GlobalValue>(entry.first));
   });

@@ -157,6 +157,10 @@ void describe_kernels(Unit& unit, const Annotations& annotations) {
     });
     check_capacity(unit, *kernel, objects);
 
+    std::uint64_t traits = 0;
+    for (const auto& [function, bits] : annotations.traits)
+      traits |= reached.contains(function) ? bits : 0;
+
     std::vector<llvm::Constant*> entries;
     entries.reserve(objects.size());
     for (const Object* object : objects) entries.push_back(describe(unit, *object));
@@ -167,7 +171,7 @@ void describe_kernels(Unit& unit, const Annotations& annotations) {
          unit.number(argument_bytes(*kernel)),
          unit.constant(llvm::ConstantStruct::getAnon(unit.module.getContext(), entries)),
          unit.number(entries.size()), unit.number(slot), unit.number(unit.options.banks), entry,
-         unit.number(0)}));
+         unit.number(0), unit.number(traits)}));
     descriptor->setName(descriptor_name(*kernel));
     descriptor->setLinkage(llvm::GlobalValue::ExternalLinkage);
   }

@@ -40,6 +40,7 @@ struct Kernel {
   uint64_t banks;                                // of the banked memory
   void (*checked_entry)(const void* arguments);  // the same, with the calls of probe.h
   uint64_t probe_count;
+  uint64_t traits;  // those of TWINPU_TRAIT, which only its dialect understands
 };
 
 struct AddressRange {
@@ -53,6 +54,7 @@ struct AddressRange {
 };
 
 constexpr int kIdCount = 16;
+constexpr int kModeSets = 6;
 
 // What fresh memory holds: NaN in every floating type, and a huge number as a 16- or 32-bit
 // integer.
@@ -93,9 +95,9 @@ struct CoreState {
   Probe* probes = nullptr;  // null when checks are off
   const Kernel* kernel = nullptr;
   int64_t ids[kIdCount] = {};  // the dialect's built-in variables
-  uint64_t modes[4] = {};      // the dialect's mode registers, 0 at the start
   uint64_t draws = 0;          // of random vectors, so that each gets another seed
   RecentFindings recent;
+  uint64_t modes[kModeSets][32] = {};  // the dialect's mode registers, 0 at the start
 };
 
 struct Reservation {
@@ -124,6 +126,11 @@ twinpu::isa::Reservation twinpu_reserve(twinpu::isa::Space space, uint64_t offse
                                         bool placed_by_user);
 // The address that a variable of this cluster's memory has in another cluster of the gang.
 twinpu::isa::Reservation twinpu_in_cluster(const void* address, uint32_t cluster);
+// The address that this one has in the own memory of another core of the cluster, where `bytes`
+// are about to be used. The launch must have Grid::reaches_neighbours.
+twinpu::isa::Reservation twinpu_in_core(const void* address, uint64_t bytes, uint32_t core);
+// How far an address is from the start of its memory's pool. Variables lie before that.
+int64_t twinpu_offset_of(twinpu::isa::Space space, const void* address);
 // Space::kRegister for the stack, and kGlobal for what is in no buffer.
 twinpu::isa::Space twinpu_space_of(twinpu::isa::CoreState* core, const void* address) noexcept;
 void twinpu_yield();
@@ -204,6 +211,8 @@ class LaunchScope : public PendingLaunch {
 #define TWINPU_BUILTIN_VARIABLE(type, name, id) \
   extern const type name __attribute__((weak, annotate("twinpu.id", static_cast<int>(id)))) = 0
 #define TWINPU_KERNEL __attribute__((annotate("twinpu.kernel")))
+// Marks a function. A kernel's traits are the bits of all the functions that it reaches.
+#define TWINPU_TRAIT(bits) __attribute__((annotate("twinpu.trait", static_cast<uint64_t>(bits))))
 // Marks `void f(const char* form, void* const* operands)` as what inline assembly does if its form
 // matches the regular expression. A form has one space, after the mnemonic, and `_` for each
 // operand and `#` for each integer. Each of those lies in at least 8 bytes, and an output is

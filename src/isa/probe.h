@@ -18,6 +18,7 @@ struct InlineAccess {
     kPolls = 4,       // it is volatile, or a loop waits for what it loads to change
     kMayOverrun = 8,  // bytes past the buffer's end are no fault, and count as unset
     kAtomic = 16,     // an atomic of C++
+    kUncached = 32,   // it goes around the scalar unit's cache
   };
 
   const Site* site;

@@ -15,8 +15,9 @@ Core::Core(const Launch& launch, Place place, const Surroundings& surroundings)
       strand_(surroundings.strand),
       report_(surroundings.report),
       memory_of_cluster_(surroundings.memory_of_cluster),
-      local_(surroundings.layout),
-      map_(launch, local_, surroundings.cluster_memory) {
+      memory_of_core_(surroundings.memory_of_core),
+      core_flags_(surroundings.core_flags),
+      map_(launch, surroundings.own_memory, surroundings.cluster_memory) {
   budget = kBudget;
   objects = map_.slots();
   kernel = &launch.kernel;
@@ -29,6 +30,7 @@ Core::~Core() {
   for (Observer* observer : launch_.observers) observer->on_core_exit(*this);
   if (!has_waited_) return;
   for (Rendezvous* rendezvous : groups_) rendezvous->forget(strand_);
+  core_flags_.forget(place_);
 }
 
 void Core::run() {
@@ -62,6 +64,23 @@ void Core::yield() {
   strand_.yield();
   current_ = this;
   if (running_pipe_ == Pipe::kScalar) pump();
+}
+
+isa::Reservation Core::in_core(const void* address, std::uint64_t bytes, std::uint32_t core) {
+  if (!launch_.grid.reaches_neighbours || core >= launch_.grid.cores) {
+    throw report::Stop({isa::Kind::kLaunchShape, site,
+                        "uses the memory of a core that this kind of kernel does not have"});
+  }
+  return map_.in_core(address, bytes, core, memory_of_core_(core));
+}
+
+Buffer Core::whole_memory_of(const Buffer& buffer) const {
+  Buffer whole = map_.whole(buffer.space);
+  const LocalMemory& memory = memory_of_core_(buffer.core.value_or(place_.core));
+  const Layout::Area& area = memory.layout().areas[static_cast<std::size_t>(buffer.space)];
+  whole.begin = memory.at(area.begin);
+  whole.core = buffer.core;
+  return whole;
 }
 
 void Core::print(std::string_view text) {
@@ -128,6 +147,10 @@ bool Core::is_ready(isa::Instruction instruction, std::uint64_t sequence) {
     return group(await->scope)
         .has_opened(await->barrier, ticket(await->scope, await->barrier), strand_, phase_);
   }
+  if (const auto* collect = instruction.as<isa::Collect>()) {
+    has_waited_ = true;
+    return core_flags_.is_raised(place_, collect->flag, strand_);
+  }
   if (const auto* receive = instruction.as<isa::Receive>()) {
     has_waited_ = true;
     return group(isa::Scope::kCluster).has_message(place_.core, receive->channel, strand_);
@@ -186,6 +209,10 @@ void Core::retire(Pipe pipe, isa::Instruction instruction, isa::Order order) {
                           "reach the barriers in the same order on every core"});
     }
     group(await->scope).leave(await->barrier, ticket(await->scope, await->barrier), place_);
+  } else if (const auto* post = instruction.as<isa::Post>()) {
+    core_flags_.post(*post, {place_, site}, phase_, report_);
+  } else if (const auto* collect = instruction.as<isa::Collect>()) {
+    core_flags_.collect(place_, collect->flag, phase_);
   } else if (const auto* send = instruction.as<isa::Send>()) {
     group(isa::Scope::kCluster).send(*send);
   } else if (const auto* receive = instruction.as<isa::Receive>()) {
@@ -234,6 +261,13 @@ report::Finding Core::obstacle() const {
             message,
             {},
             "make every core reach it equally often, also those that have no work"};
+  }
+  if (first->instruction().as<isa::Collect>() != nullptr) {
+    return {isa::Kind::kDeadlock,
+            first->site,
+            "waits for a flag that other cores never raise",
+            {},
+            "set that flag once for each wait, on every core that takes part"};
   }
   if (first->instruction().as<isa::Lock>() != nullptr)
     return {isa::Kind::kDeadlock, first->site, "waits for a lock that is never freed"};

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "twinpu/base/pinned.h"
+#include "twinpu/machine/core_flags.h"
 #include "twinpu/machine/launch.h"
 #include "twinpu/machine/memory_map.h"
 #include "twinpu/machine/rendezvous.h"
@@ -22,12 +23,14 @@ class Core : public isa::CoreState, Pinned {
  public:
   // What a core shares with others.
   struct Surroundings {
-    const Layout& layout;
+    LocalMemory& own_memory;
     const LocalMemory& cluster_memory;
     std::array<Rendezvous*, 3> groups;  // by isa::Scope
     Strand& strand;
     Report& report;
     std::function<const LocalMemory&(std::uint32_t)> memory_of_cluster;  // of its gang
+    std::function<LocalMemory&(std::uint32_t)> memory_of_core;  // of its cluster
+    CoreFlags& core_flags;
   };
 
   Core(const Launch& launch, Place place, const Surroundings& surroundings);
@@ -58,6 +61,10 @@ class Core : public isa::CoreState, Pinned {
   isa::Reservation in_cluster(const void* address, std::uint32_t cluster) {
     return map_.in_cluster(address, cluster, memory_of_cluster_(cluster));
   }
+  isa::Reservation in_core(const void* address, std::uint64_t bytes, std::uint32_t core);
+  // All of the memory that holds a buffer of this core or a neighbour.
+  [[nodiscard]] Buffer whole_memory_of(const Buffer& buffer) const;
+  [[nodiscard]] CoreFlags& core_flags() const { return core_flags_; }
   // Which opening of the barrier this core has last arrived for.
   std::uint64_t& ticket(isa::Scope scope, std::uint16_t barrier) {
     return tickets_[{scope, barrier}];
@@ -108,7 +115,8 @@ class Core : public isa::CoreState, Pinned {
   Strand& strand_;
   Report& report_;
   std::function<const LocalMemory&(std::uint32_t)> memory_of_cluster_;
-  LocalMemory local_;
+  std::function<LocalMemory&(std::uint32_t)> memory_of_core_;
+  CoreFlags& core_flags_;
   MemoryMap map_;
   Trap trap_;
 

@@ -68,6 +68,16 @@ isa::Reservation twinpu_in_cluster(const void* address, uint32_t cluster) {
   return Core::current()->in_cluster(address, cluster);
 }
 
+isa::Reservation twinpu_in_core(const void* address, uint64_t bytes, uint32_t core) {
+  return Core::current()->in_core(address, bytes, core);
+}
+
+int64_t twinpu_offset_of(isa::Space space, const void* address) {
+  const twinpu::machine::LocalMemory& memory = Core::current()->memory().own();
+  return static_cast<const char*>(address) -
+         memory.at(memory.layout().areas.at(static_cast<std::size_t>(space)).pool);
+}
+
 isa::Space twinpu_space_of(isa::CoreState* core, const void* address) noexcept {
   if (const auto* buffer = static_cast<Core*>(core)->memory().find({{address}}))
     return buffer->space;

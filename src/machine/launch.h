@@ -18,6 +18,7 @@ struct Grid {
   std::uint32_t clusters = 1;
   std::uint32_t cores = 1;     // per cluster
   std::uint32_t resident = 1;  // gangs that fit on the chip at once
+  bool reaches_neighbours = false;  // a core's instructions may use the others' own memories
 };
 
 struct Place {
@@ -27,6 +28,12 @@ struct Place {
 
   auto operator<=>(const Place&) const = default;
 };
+
+// The first of the cores that share a scope with one.
+inline Place first_of(isa::Scope scope, Place place) {
+  if (scope == isa::Scope::kLaunch) return {};
+  return {place.gang, scope == isa::Scope::kCluster ? place.cluster : 0};
+}
 
 // What a dialect calls the cores of a launch.
 class Naming {

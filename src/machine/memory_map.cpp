@@ -65,11 +65,34 @@ isa::Reservation MemoryMap::in_cluster(const void* address, std::uint32_t cluste
   Buffer other = *own;
   other.begin = memory.at(own->begin - shared_.at(0));
   other.cluster = cluster;
-  char* const counterpart = other.begin + (pointer.at() - own->begin);
-  const auto index = static_cast<isa::BufferId>(
-      std::ranges::find(buffers_, other.begin, &Buffer::begin) - buffers_.begin());
+  return counterpart(other, pointer.at() - own->begin);
+}
+
+isa::Reservation MemoryMap::in_core(const void* address, std::uint64_t bytes, std::uint32_t core,
+                                    LocalMemory& memory) {
+  const isa::Pointer pointer{address};
+  const Buffer* const own = find({pointer});
+  if (own == nullptr || own->space == chip::Space::kGlobal || &memory == &own_)
+    return {pointer.at(), isa::kBufferAtAddress};
+  Buffer other = *own;
+  other.begin = memory.at(own->begin - own_.at(0));
+  other.core = core;
+  const std::int64_t offset = pointer.at() - own->begin;
+  if (own->margin == 0) {
+    const Layout::Area& area = own_.layout().areas[static_cast<std::size_t>(own->space)];
+    memory.pool(own->space, other.begin - memory.at(area.pool) + std::min(offset + bytes, other.bytes));
+  }
+  return counterpart(other, offset);
+}
+
+isa::Reservation MemoryMap::counterpart(const Buffer& other, std::int64_t offset) {
+  const auto is_same = [&](const Buffer& buffer) {
+    return buffer.begin == other.begin && buffer.bytes == other.bytes;
+  };
+  const auto index =
+      static_cast<isa::BufferId>(std::ranges::find_if(buffers_, is_same) - buffers_.begin());
   if (index == buffers_.size()) buffers_.push_back(other);
-  return {counterpart, index};
+  return {other.begin + offset, index};
 }
 
 const Buffer* MemoryMap::find(const isa::Region& region) {

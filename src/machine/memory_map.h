@@ -27,6 +27,10 @@ class MemoryMap {
   isa::Reservation in_cluster(const void* address, std::uint32_t cluster,
                               const LocalMemory& memory);
 
+  // Likewise in the own memory of another core, where `bytes` are about to be used.
+  isa::Reservation in_core(const void* address, std::uint64_t bytes, std::uint32_t core,
+                           LocalMemory& memory);
+
   // The buffer that the region is meant to be in, or null. Valid until the next call.
   const Buffer* find(const isa::Region& region);
   [[nodiscard]] Buffer whole(chip::Space space) const;
@@ -34,6 +38,7 @@ class MemoryMap {
 
  private:
   void add_variables(const LocalMemory& memory);
+  isa::Reservation counterpart(const Buffer& other, std::int64_t offset);
   const Buffer* search(const isa::Region& region);
 
   const Launch& launch_;

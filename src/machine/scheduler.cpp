@@ -35,6 +35,8 @@ struct Cluster {
   Rendezvous rendezvous;
   std::mutex mutex;
   std::optional<LocalMemory> memory;
+  // Of each core, if they reach each other's. They then share a thread, and may end in any order.
+  std::map<std::uint32_t, LocalMemory> own_memories;
 
   // The first core makes it. std::call_once would cost each task a system call.
   const LocalMemory& memory_for(const Layout& layout) {
@@ -61,7 +63,7 @@ class Scheduler : Pinned {
         cluster_layout_(launch.chip, launch.kernel, Layout::Owner::kCluster) {
     const std::uint64_t clusters =
         std::min<std::uint64_t>(grid_.gangs, grid_.resident) * grid_.clusters;
-    cores_per_unit_ = clusters >= launch.threads ? grid_.cores : 1;
+    cores_per_unit_ = clusters >= launch.threads || grid_.reaches_neighbours ? grid_.cores : 1;
     units_per_gang_ = std::uint64_t{grid_.clusters} * grid_.cores / cores_per_unit_;
     const std::uint64_t units = clusters * grid_.cores / cores_per_unit_;
     workers_ = std::vector<Worker>(std::min<std::uint64_t>(launch.threads, units));
@@ -245,19 +247,23 @@ class Scheduler : Pinned {
   void run_core(Fiber& fiber) {
     Gang& gang = *fiber.unit->gang;
     Cluster& cluster = gang.clusters[fiber.place.cluster];
+    std::optional<LocalMemory> own;
     std::optional<Core> core;
     try {
       const auto memory_of = [this, &gang](std::uint32_t index) -> const LocalMemory& {
         return gang.clusters.at(index).memory_for(cluster_layout_);
       };
       const LocalMemory& shared = memory_of(fiber.place.cluster);
+      const auto memory_of_core = [this, &cluster](std::uint32_t index) -> LocalMemory& {
+        return cluster.own_memories.try_emplace(index, core_layout_).first->second;
+      };
       core.emplace(launch_, fiber.place,
-                   Core::Surroundings{core_layout_,
+                   Core::Surroundings{grid_.reaches_neighbours ? memory_of_core(fiber.place.core) : own.emplace(core_layout_),
                                       shared,
                                       {&cluster.rendezvous, &gang.rendezvous, &rendezvous_},
                                       fiber,
                                       report_,
-                                      memory_of});
+                                      memory_of, memory_of_core, flags_});
       fiber.core.store(&*core, std::memory_order_release);
       core->run();
     } catch (const Cancelled&) {
@@ -342,6 +348,7 @@ class Scheduler : Pinned {
 
   const Launch& launch_;
   Grid grid_;
+  CoreFlags flags_{grid_};
   Layout core_layout_;
   Layout cluster_layout_;
   std::uint32_t cores_per_unit_;

@@ -20,7 +20,7 @@ struct Touch {
 };
 
 // Counting flags between the pipes of one core. A wait holds up its pipe until the flag is raised.
-constexpr uint32_t kFlagCount = 640;
+constexpr uint32_t kFlagCount = 896;
 struct Signal {
   uint32_t flag = 0;
   uint32_t most = 0;  // if set, it counts no higher, and must be back at 0 when the kernel ends
@@ -48,6 +48,26 @@ struct Await {
   uint16_t barrier = 0;
 };
 
+// Counting flags between cores. A core's n-th Post to a meeting joins its n-th round, once earlier
+// work on that pipe has ended. When `senders` have joined, `flag` goes up by one on the receivers.
+// A Collect holds up its pipe until its core's flag is raised, and lowers it.
+struct Post {
+  Scope scope{};
+  uint16_t meeting = 0;
+  uint32_t senders = 1;
+  uint32_t receivers = 0;  // a bit for each core of a cluster, in every cluster of the scope
+  uint16_t flag = 0;
+  uint16_t most = 0;  // that the flag can count to
+};
+struct Collect {
+  uint16_t flag = 0;
+};
+
+// Writes back and drops the scalar unit's cached line at an address, or all lines if that is null.
+struct Flush {
+  const void* address = nullptr;
+};
+
 // Messages between the cores of a cluster arrive in order on each channel.
 struct Message {
   uint64_t words[8] = {};
@@ -70,6 +90,6 @@ struct Lock {
 };
 
 using ControlInstructions =
-    List<Lock, Task, Touch, Signal, Wait, Fence, Arrive, Await, Send, Receive>;
+    List<Lock, Task, Touch, Signal, Wait, Fence, Arrive, Await, Post, Collect, Flush, Send, Receive>;
 
 }  // namespace twinpu::isa

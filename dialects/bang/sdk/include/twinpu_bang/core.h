@@ -2,8 +2,8 @@
 
 // The language's own words, and what all the builtins share.
 
+#include "twinpu/isa/listing.h"
 #include "twinpu_bang/launch.h"
-#include "twinpu_bang/listing.h"
 
 // Programs write `inline __mlu_func__` too.
 #pragma clang diagnostic ignored "-Wduplicate-decl-specifier"
