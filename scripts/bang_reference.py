@@ -11,7 +11,10 @@ from typing import NamedTuple
 
 CHIPS = {"2xx": "mtp_270", "3xx": "mtp_372", "5xx": "mtp_592"}
 # In the order of isa::Type. The last stands for builtins that have no choice of type.
-TYPES = "i8 u8 i16 u16 i32 u32 i64 u64 f16 bf16 f32 i4 tf32 yes"
+TYPES = (
+    "i8 u8 i16 u16 i32 u32 i64 u64 f16 bf16 f32 i4 tf32 "
+    "e4m3 e5m2 e8m0 hif8 e2m1 e1m2 f64 c32 c64 yes"
+)
 ROUNDING = re.compile(r"_(tz|oz|up|dn|rd|rm|rn)$")
 HEAD = """# BANG C builtins
 

@@ -38,7 +38,8 @@ set_target_properties(twinpu_shared PROPERTIES OUTPUT_NAME twinpu
 # The headers that are compiled into users' kernels.
 twinpu_stage(twinpu_chip_sdk chip include/twinpu/chip space.h)
 twinpu_stage(twinpu_isa_sdk isa include/twinpu/isa
-  abi.h convert.h element.h instruction.h kind.h lanes.h listing.h operand.h probe.h type.h instructions/*.h)
+  abi.h convert.h element.h instruction.h kind.h lanes.h listing.h operand.h probe.h small_floats.h
+  type.h instructions/*.h)
 
 twinpu_layer(toolchain USES chip)
 twinpu_layer(compiler USES toolchain isa PRIVATE ${CLANG_CPP_LIBRARY} LLVM)

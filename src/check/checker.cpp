@@ -1,6 +1,7 @@
 #include "twinpu/check/checker.h"
 
 #include "twinpu/check/probes.h"
+#include "twinpu/check/unfenced.h"
 
 namespace twinpu::check {
 namespace {
@@ -8,6 +9,7 @@ namespace {
 struct Checks {
   CoreChecker checker;
   Probes probes{checker};
+  isa::Unfenced unfenced;
 };
 
 // Making one costs more than a small task does.
@@ -27,16 +29,21 @@ void Checker::on_core_start(machine::Core& core) {
   spares.pop_back();
   checks_of(core).checker.start(core, ledger_, number_);
   core.probes = checks_of(core).probes.start(core);
+  core.unfenced = &checks_of(core).unfenced;
+  clear(*core.unfenced);  // a task that faulted never ended
 }
 
 void Checker::on_instruction(const machine::Event& event) {
-  auto& [checker, probes] = checks_of(event.core);
+  auto& [checker, probes, unfenced] = checks_of(event.core);
   probes.flush();
   checker.on_instruction(event);
   if (checker.take_tainted()) probes.close_all();
 }
 
-void Checker::on_task_end(machine::Core& core) { checks_of(core).probes.flush(); }
+void Checker::on_task_end(machine::Core& core) {
+  checks_of(core).probes.flush();
+  clear(*core.unfenced);
+}
 
 void Checker::on_core_end(machine::Core& core) {
   checks_of(core).probes.flush();

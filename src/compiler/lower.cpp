@@ -121,6 +121,7 @@ bool lower_device(llvm::Module& module, Annotations& annotations, const LowerOpt
   adapt_calls(unit, annotations);
   check_and_mark_calls(unit, annotations);
   issue_tasks(unit, annotations);
+  count_turns(unit);
   adopt_stack_operands(unit, annotations);
   describe_kernels(unit, annotations);
   if (unit.failed()) return false;

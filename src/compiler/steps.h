@@ -21,6 +21,8 @@ llvm::SetVector<llvm::Function*> device_builtins(const Unit& unit);
 constexpr llvm::StringLiteral kTaskRequirement = "twinpu_require_task";
 // tasks.cpp: issues the vector functions that scalar code calls, and keeps their builtins in them.
 void issue_tasks(Unit& unit, const Annotations& annotations);
+// tasks.cpp: gives each call of twinpu_turn a counter of its loop.
+void count_turns(Unit& unit);
 
 // stack_operands.cpp: moves plain local variables that instructions work on into the stack's
 // memory.

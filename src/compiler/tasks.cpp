@@ -1,5 +1,8 @@
 // A vector function runs in its turn on the vector pipe, also when scalar code calls it directly.
 
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+
 #include "twinpu/base/error.h"
 #include "twinpu/compiler/emit.h"
 #include "twinpu/compiler/steps.h"
@@ -56,6 +59,24 @@ void issue_tasks(Unit& unit, const Annotations& annotations) {
     }
   }
   replace_calls(unit.module, kTaskRequirement, [](llvm::CallBase&) {});
+}
+
+void count_turns(Unit& unit) {
+  replace_calls(unit.module, "twinpu_turn", [](llvm::CallBase& call) {
+    const llvm::LoopInfo loops{llvm::DominatorTree(*call.getFunction())};
+    const llvm::Loop* loop = loops.getLoopFor(call.getParent());
+    for (auto level = llvm::cast<llvm::ConstantInt>(call.getArgOperand(0))->getZExtValue();
+         level > 0 && loop != nullptr; --level)
+      loop = loop->getParentLoop();
+    llvm::Value* zero = llvm::ConstantInt::get(call.getType(), 0);
+    if (loop == nullptr) return call.replaceAllUsesWith(zero);
+    llvm::IRBuilder<> builder(loop->getHeader(), loop->getHeader()->getFirstNonPHIIt());
+    llvm::PHINode* turn = builder.CreatePHI(call.getType(), 2);
+    llvm::Value* next = builder.CreateNUWAdd(turn, builder.getInt32(1));
+    for (llvm::BasicBlock* from : llvm::predecessors(loop->getHeader()))
+      turn->addIncoming(loop->contains(from) ? next : zero, from);
+    call.replaceAllUsesWith(turn);
+  });
 }
 
 }  // namespace twinpu::compiler

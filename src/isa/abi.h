@@ -61,6 +61,7 @@ constexpr int kModeSets = 6;
 constexpr uint32_t kFreshPattern = 0x7FFF7FFF;
 
 struct Probe;
+struct Unfenced;
 
 // Lets a loop repeat a finding without the cost of putting it into words again.
 class RecentFindings {
@@ -89,8 +90,9 @@ class RecentFindings {
 
 // The part of a core that compiled code reads and writes directly.
 struct CoreState {
-  const Site* site = nullptr;  // stored before each builtin
-  int64_t budget = 0;          // turns of polling loops left before twinpu_yield
+  const Site* site = nullptr;    // stored before each builtin
+  int64_t budget = 0;            // turns of polling loops left before twinpu_yield
+  Unfenced* unfenced = nullptr;  // null when checks are off
   void* const* objects = nullptr;
   Probe* probes = nullptr;  // null when checks are off
   const Kernel* kernel = nullptr;

@@ -2,57 +2,81 @@
 
 // What a conversion means, for any lane count: scale exactly, round once, and saturate integers.
 
-#include "twinpu/isa/lanes.h"
+#include "twinpu/isa/small_floats.h"
 
 namespace twinpu::isa {
 
-template <class V>
-TWINPU_INLINE V round_to_whole(V exact, Rounding rounding) {
-  const V inner = __builtin_elementwise_trunc(exact);
-  const auto outer_if = [&](auto condition) __attribute__((always_inline)) {
-    return select(condition, inner + __builtin_elementwise_copysign(splat<V>(1), exact), inner);
-  };
-  const V rest = exact - inner;
-  const V half = splat<V>(0.5);
-  switch (rounding) {
-    case Rounding::kNearestEven:
-      return __builtin_elementwise_roundeven(exact);
-    case Rounding::kNearestAway:
-      return outer_if(__builtin_elementwise_abs(rest) >= half);
-    case Rounding::kNearestUp:
-      return outer_if(rest >= half || rest < -half);
-    case Rounding::kAway:
-      return outer_if(rest != 0);
-    case Rounding::kUp:
-      return __builtin_elementwise_ceil(exact);
-    case Rounding::kDown:
-      return __builtin_elementwise_floor(exact);
-    case Rounding::kOdd:
-      return outer_if(rest != 0 && __builtin_elementwise_trunc(inner * half) == inner * half);
-    case Rounding::kTowardZero:
-      break;
-  }
-  return inner;
-}
+template <class Integer>
+constexpr uint64_t kHighest = UINT64_MAX >> (64 - bits_of(type_of<Integer>()) +
+                                             (contains<Integer>(kUnsignedTypes) ? 0 : 1));
 
 template <class To, class V>
 TWINPU_INLINE auto saturate_to_integer(V whole, bool nan_saturates = false) {
   using Lane = LaneOf<V>;
-  using Wide = Choose<__is_same(To, uint32_t), uint32_t, int32_t>;
+  using Wide = Choose<sizeof(To) >= 4, To, int32_t>;
   constexpr bool kSigned = !contains<To>(kUnsignedTypes);
-  constexpr int64_t kEnd = int64_t{1} << (bits_of(type_of<To>()) - (kSigned ? 1 : 0));
+  constexpr Lane kEnd = 2 * static_cast<Lane>((kHighest<To> / 2) + 1);
   const V for_nan = __builtin_elementwise_copysign(splat<V>(nan_saturates ? kEnd * 2 : 0), whole);
   const V number = select(is_nan(whole), for_nan, whole);
-  const V lowest = splat<V>(static_cast<Lane>(kSigned ? -kEnd : 0));
+  const V lowest = splat<V>(kSigned ? -kEnd : 0);
   const V low = select(number > lowest, number, lowest);
   if constexpr (sizeof(To) < sizeof(Lane)) {
-    const V highest = splat<V>(static_cast<Lane>(kEnd - 1));
+    const V highest = splat<V>(kEnd - 1);
     return cast_lanes<Stored<To>>(cast_lanes<Wide>(select(low < highest, low, highest)));
   } else {
-    const auto too_high = low >= static_cast<Lane>(kEnd);  // the highest is no float
-    const auto highest = splat<Vec<Wide, kLanesOf<V>>>(static_cast<Wide>(kEnd - 1));
+    const auto too_high = low >= kEnd;  // the highest is no float
+    const auto highest = splat<Vec<Wide, kLanesOf<V>>>(static_cast<Wide>(kHighest<To>));
     return select(too_high, highest, cast_lanes<Wide>(select(too_high, V{}, low)));
   }
+}
+
+// The low bits of whole numbers. Infinity saturates, and NaN gives 0.
+template <class To, class V>
+TWINPU_INLINE auto wrap_to_integer(V whole) {
+  using Word = Unsigned<sizeof(To) < 4 ? 4 : sizeof(To)>;
+  constexpr LaneOf<V> kModulus = sizeof(Word) == 4 ? 0x1p32F : 0x1p64F;
+  const V size = __builtin_elementwise_abs(whole);
+  const auto is_finite = size < __builtin_inff();
+  const V rest = size - (__builtin_elementwise_trunc(size * (1 / kModulus)) * kModulus);
+  const auto low = cast_lanes<Word>(select(is_finite, rest, V{}));
+  return select(is_finite, cast_lanes<Stored<To>>(select(whole < 0, -low, low)),
+                saturate_to_integer<To>(whole));
+}
+
+// From integers to integers.
+template <class To, class V>
+TWINPU_INLINE auto resize(V from, Overflow overflow) {
+  using Lane = LaneOf<V>;
+  if (overflow != Overflow::kWrap) {
+    if constexpr (kHighest<To> < kHighest<Lane>) {
+      from = __builtin_elementwise_min(from, splat<V>(static_cast<Lane>(kHighest<To>)));
+      if constexpr (__is_signed(Lane) && !contains<To>(kUnsignedTypes))
+        from = __builtin_elementwise_max(from, splat<V>(static_cast<Lane>(~kHighest<To>)));
+    }
+    if constexpr (contains<To>(kUnsignedTypes)) from = __builtin_elementwise_max(from, V{});
+  }
+  return cast_lanes<Stored<To>>(from);
+}
+
+// From 64-bit integers to doubles. With kOdd, the result may be rounded again to a shorter type.
+template <class V>
+TWINPU_INLINE auto long_to_double(V from, Rounding rounding) {
+  const auto size = to_bits(select(from < 0, -from, from));
+  // Both parts are exact, and so is what their sum loses.
+  const auto high = cast_lanes<double>(size & ~uint64_t{0x7FF});
+  const auto low = cast_lanes<double>(size & 0x7FF);
+  const auto nearest = high + low;
+  const auto lost = low - (nearest - high);
+  using Doubles = __remove_cv(decltype(nearest));
+  const auto inner_bits = select(lost < 0, to_bits(nearest) - 1, to_bits(nearest));
+  const auto inner = __builtin_bit_cast(Doubles, inner_bits);
+  const auto step = __builtin_bit_cast(Doubles, inner_bits + 1) - inner;
+  // As a small number of steps with the same parity and fraction, which any rounding can take.
+  const auto parity = cast_lanes<double>(inner_bits & 1);
+  const auto steps = parity + ((lost + (nearest - inner)) / select(lost == 0, Doubles{} + 1, step));
+  const auto whole = round_to_whole(select(from < 0, -steps, steps), rounding);
+  const Doubles result = select(__builtin_elementwise_abs(whole) > parity, inner + step, inner);
+  return select(from < 0, -result, result);
 }
 
 // Lanes of float or double as a number of the steps between neighbouring values of To.
@@ -98,8 +122,11 @@ TWINPU_INLINE auto round_to(V exact, Rounding rounding, bool nan_saturates = fal
   constexpr bool kFromFloat = __is_same(LaneOf<V>, float);
   if constexpr (is_integer(type_of<To>())) {
     return saturate_to_integer<To>(round_to_whole(exact, rounding), nan_saturates);
-  } else if constexpr (__is_same(To, float) && kFromFloat) {
-    return exact;
+  } else if constexpr (__is_same(To, double) || (__is_same(To, float) && kFromFloat)) {
+    return cast_lanes<To>(exact);
+  } else if constexpr (contains<To>(kSmallFloatTypes)) {
+    return cast_lanes<uint8_t>(
+        SmallFloat<To>::code_of(round_to<float>(exact, Rounding::kOdd), rounding, false));
   } else {
     if ((kFromFloat || __is_same(To, float)) && rounding == Rounding::kNearestEven)
       return narrow<To>(cast_lanes<float>(exact));
@@ -108,6 +135,30 @@ TWINPU_INLINE auto round_to(V exact, Rounding rounding, bool nan_saturates = fal
     return steps.value_at(round_to_whole(steps.count(), rounding),
                           !inward && rounding != Rounding::kUp,
                           !inward && rounding != Rounding::kDown);
+  }
+}
+
+template <class To, class V>
+TWINPU_INLINE auto round_to(V exact, Rounding rounding, Overflow overflow) {
+  const bool saturates = overflow >= Overflow::kSaturate;
+  if constexpr (is_integer(type_of<To>())) {
+    const V whole = round_to_whole(exact, rounding);
+    return overflow == Overflow::kWrap ? wrap_to_integer<To>(whole)
+                                       : saturate_to_integer<To>(whole);
+  } else {
+    if (overflow == Overflow::kSaturate && !__is_same(To, Fp8E8M0))
+      exact = select(is_nan(exact), V{}, exact);
+    if constexpr (contains<To>(kSmallFloatTypes)) {
+      return cast_lanes<uint8_t>(
+          SmallFloat<To>::code_of(round_to<float>(exact, Rounding::kOdd), rounding, saturates));
+    } else {
+      const V largest = splat<V>(__is_same(To, Half)       ? 65504
+                                 : __is_same(To, Bfloat16) ? 0x1.FEp127F
+                                                           : __FLT_MAX__);
+      if (saturates && !__is_same(To, double))
+        exact = select(exact > largest, largest, select(exact < -largest, -largest, exact));
+      return round_to<To>(exact, rounding);
+    }
   }
 }
 
@@ -125,13 +176,36 @@ TWINPU_INLINE auto round_by_noise(V exact, Noise noise) {
                         true, true);
 }
 
-// The narrowest lane that holds every value of T.
+// The narrowest lane that holds every value of T or, for a 64-bit integer, enough to round it.
 template <class T>
-using ExactLane = Choose<contains<T>(kTypes<int32_t, uint32_t>), double, float>;
+using ExactLane = Choose<sizeof(T) >= 4 && !contains<T>(kTypes<float, Tf32>), double, float>;
+
+template <class From, class V>
+TWINPU_INLINE auto to_exact(V stored) {
+  if constexpr (contains<From>(kTypes<int64_t, uint64_t>)) {
+    return long_to_double(stored, Rounding::kOdd);
+  } else {
+    return cast_lanes<ExactLane<From>>(widen<From>(stored));
+  }
+}
 
 template <class To, class From, class V>
 TWINPU_INLINE auto convert(V stored, Rounding rounding, bool nan_saturates = false) {
-  return round_to<To>(cast_lanes<ExactLane<From>>(widen<From>(stored)), rounding, nan_saturates);
+  return round_to<To>(to_exact<From>(stored), rounding, nan_saturates);
+}
+
+// Between any two types that are not complex. A packed type has a lane for each element.
+template <class To, class From, class V>
+TWINPU_INLINE auto convert(V stored, Rounding rounding, Overflow overflow) {
+  if constexpr (is_integer(type_of<From>()) && is_integer(type_of<To>())) {
+    return resize<To>(stored, overflow);
+  } else if constexpr (contains<From>(kTypes<int64_t, uint64_t>) && __is_same(To, double)) {
+    return long_to_double(stored, rounding);
+  } else {
+    if (__is_same(From, Half) && rounding == Rounding::kByLowBits)
+      rounding = Rounding::kByLowBitOfHalf;
+    return round_to<To>(to_exact<From>(stored), rounding, overflow);
+  }
 }
 
 }  // namespace twinpu::isa

@@ -18,7 +18,7 @@ template <class V>
 constexpr int kLanesOf = sizeof(V) / sizeof(LaneOf<V>);
 
 template <class T>
-struct Storage : Identity<T> {};
+struct Storage : Identity<Choose<contains<T>(kSmallFloatTypes), uint8_t, T>> {};
 // Hosts convert bfloat16 vectors poorly, so those are held as bits.
 template <>
 struct Storage<Bfloat16> : Identity<uint16_t> {};
@@ -29,14 +29,14 @@ struct Storage<Tf32> : Identity<float> {};
 template <>
 struct Storage<Int4x2> : Identity<int8_t> {};
 
-// A lane of T in memory or, for Int4x2, one of the two once unpack_int4() has parted them.
+// A lane of T in memory or, for a packed type, one of the two once unpack_int4() has parted them.
 template <class T>
 using Stored = typename Storage<T>::Is;
 
 // A lane of T during arithmetic. Float has over twice the digits of the 16-bit types, so rounding
 // its sum, product, quotient or root gives their correctly rounded one.
 template <class T>
-using Computed = Choose<contains<T>(kFloatTypes), float, Stored<T>>;
+using Computed = Choose<contains<T>(kFloatTypes | kSmallFloatTypes), float, Stored<T>>;
 
 template <class To, class V>
 TWINPU_INLINE Vec<To, kLanesOf<V>> cast_lanes(V v) {
@@ -100,9 +100,15 @@ TWINPU_INLINE auto quiet_bits(V floats) {
   return select(is_nan(floats), to_bits(floats) | 0x400000U, to_bits(floats));
 }
 
+// See small_floats.h.
+template <class T>
+struct SmallFloat;
+
 template <class T, class V>
 TWINPU_INLINE auto widen(V stored) {
-  if constexpr (__is_same(T, Tf32)) {
+  if constexpr (contains<T>(kSmallFloatTypes)) {
+    return SmallFloat<T>::value_of(cast_lanes<int32_t>(to_bits(stored)));
+  } else if constexpr (__is_same(T, Tf32)) {
     return __builtin_bit_cast(V, quiet_bits(stored) & ~0x1FFFU);
   } else if constexpr (__is_same(T, Bfloat16)) {
     return __builtin_bit_cast(Vec<float, kLanesOf<V>>, cast_lanes<uint32_t>(stored) << 16);
@@ -123,7 +129,7 @@ TWINPU_INLINE auto nearest_high_bits(V floats) {
   return select(is_nan(floats), quiet_bits(floats), rounded) >> kLowest;
 }
 
-// Rounds to nearest even.
+// Rounds to nearest even. Small floats need round_to().
 template <class T, class V>
 TWINPU_INLINE auto narrow(V computed) {
   if constexpr (__is_same(T, Tf32)) {
@@ -133,6 +139,37 @@ TWINPU_INLINE auto narrow(V computed) {
   } else {
     return cast_lanes<Stored<T>>(computed);
   }
+}
+
+template <class V>
+TWINPU_INLINE V round_to_whole(V exact, Rounding rounding) {
+  const V inner = __builtin_elementwise_trunc(exact);
+  const auto outer_if = [&](auto condition) __attribute__((always_inline)) {
+    return select(condition, inner + __builtin_elementwise_copysign(splat<V>(1), exact), inner);
+  };
+  const V rest = exact - inner;
+  const V half = splat<V>(0.5);
+  switch (rounding) {
+    case Rounding::kNearestEven:
+      return __builtin_elementwise_roundeven(exact);
+    case Rounding::kNearestAway:
+    case Rounding::kByLowBits:
+    case Rounding::kByLowBitOfHalf:
+      return outer_if(__builtin_elementwise_abs(rest) >= half);
+    case Rounding::kNearestUp:
+      return outer_if(rest >= half || rest < -half);
+    case Rounding::kAway:
+      return outer_if(rest != 0);
+    case Rounding::kUp:
+      return __builtin_elementwise_ceil(exact);
+    case Rounding::kDown:
+      return __builtin_elementwise_floor(exact);
+    case Rounding::kOdd:
+      return outer_if(rest != 0 && __builtin_elementwise_trunc(inner * half) == inner * half);
+    case Rounding::kTowardZero:
+      break;
+  }
+  return inner;
 }
 
 template <class Index, Index... kIndex>

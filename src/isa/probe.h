@@ -51,6 +51,42 @@ struct Sweep {
   Repeat levels[kLevels];  // in any order; a count of 0 means no access at all
 };
 
+// The bytes that the running Task has stored from registers since its last fence, which a load may
+// overtake. Probes lose the order of accesses, so a dialect's headers keep this up themselves.
+struct Unfenced {
+  static constexpr uintptr_t kBlock = 32;
+  static constexpr uintptr_t kBlocks = 8192;  // addresses go round, so the memory is no larger
+  static constexpr int kMostAtOnce = 16;
+
+  static uintptr_t block_of(const void* address) {
+    return reinterpret_cast<uintptr_t>(address) / kBlock;
+  }
+
+  // Each lane has the bits of one block, from that of the address on.
+  template <class V>
+  TWINPU_INLINE void add(const void* address, V more, const Site* site) {
+    using Sites = Vec<uintptr_t, kLanesOf<V>>;
+    const uintptr_t block = block_of(address);
+    first = block < first ? block : first;
+    last = block > last ? block : last;
+    uint32_t* const words = bits + (block % kBlocks);
+    uintptr_t* const writers = sites + (block % kBlocks);
+    store(words, load<V>(words) | more);
+    store(writers,
+          select(more != 0, splat<Sites>(reinterpret_cast<uintptr_t>(site)), load<Sites>(writers)));
+  }
+
+  [[nodiscard]] TWINPU_INLINE bool has(const void* address) const {
+    const uintptr_t byte = reinterpret_cast<uintptr_t>(address) % kBlock;
+    return (bits[block_of(address) % kBlocks] >> byte & 1) != 0;
+  }
+
+  uintptr_t first = UINTPTR_MAX;  // of the blocks at which a store began
+  uintptr_t last = 0;
+  alignas(64) uint32_t bits[kBlocks + kMostAtOnce] = {};
+  alignas(64) uintptr_t sites[kBlocks + kMostAtOnce] = {};
+};
+
 enum class Decision : uint8_t { kBranch, kAddress, kArgument };
 
 }  // namespace twinpu::isa
@@ -77,6 +113,12 @@ void twinpu_access_lanes(const twinpu::isa::InlineAccess* access,
                          const void* address, uint64_t bytes, uint64_t unset,
                          const uint64_t* active, uint64_t lanes);
 
+// These three need CoreState::unfenced. The first adds bytes at any address to it, the second
+// reports a load of a byte that it has, with the `fence` that is missing, and the third empties it.
+void twinpu_add_unfenced(const void* address, uint64_t bytes) noexcept;
+__attribute__((cold)) void twinpu_load_unfenced(const void* address, const char* fence);
+void twinpu_fence_stores() noexcept;
+
 // For a dialect's headers, whose own loads and stores are otherwise not checked. These are never
 // defined: the compiler replaces them, and they cost nothing in the raw version.
 
@@ -90,6 +132,9 @@ void twinpu_store_lanes(void* address, const void* values, const void* active, u
                         uint64_t lane_bytes) noexcept;
 // Makes it an error for a kernel to reach the calling builtin other than through a Task.
 void twinpu_require_task() noexcept;
+// How many turns a loop around the call has finished: the innermost for a `level` of 0. It is 0 if
+// there is no such loop. As a default argument, it counts the loops of a builtin's caller.
+uint32_t twinpu_turn(uint32_t level) noexcept;
 }
 
 namespace twinpu::isa {

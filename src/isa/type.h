@@ -18,6 +18,24 @@ struct Int4x2 {
 struct Tf32 {
   float value;
 };
+// Floats of 8 bits and pairs of 4, named by their exponent and mantissa bits. See small_floats.h.
+// clang-format off
+struct Fp8E4M3 { uint8_t bits; };
+struct Fp8E5M2 { uint8_t bits; };
+struct Fp8E8M0 { uint8_t bits; };
+struct HiFloat8 { uint8_t bits; };
+struct Fp4E2M1x2 { uint8_t bits; };
+struct Fp4E1M2x2 { uint8_t bits; };
+// clang-format on
+
+template <class T>
+struct Complex {
+  Complex() = default;
+  constexpr Complex(T real_part, T imaginary_part = 0) : real(real_part), imag(imaginary_part) {}
+
+  T real;
+  T imag;
+};
 
 enum class Type : uint8_t {
   kInt8,
@@ -31,48 +49,76 @@ enum class Type : uint8_t {
   kHalf,
   kBfloat16,
   kFloat,
-  kInt4,  // these two are only converted and multiplied
+  kInt4,  // those from here on are only moved, converted and multiplied
   kTf32,
+  kFp8E4M3,
+  kFp8E5M2,
+  kFp8E8M0,
+  kHiFloat8,
+  kFp4E2M1,
+  kFp4E1M2,
+  kDouble,
+  kComplex32,  // instructions see these two as pairs of their parts
+  kComplex64,
   kOther,
 };
 constexpr int kTypeCount = static_cast<int>(Type::kOther);
 
+template <class... Ts>
+struct List {
+  static constexpr int kSize = sizeof...(Ts);
+
+  // kSize if it is not there.
+  template <class T>
+  static constexpr int find() {
+    int index = 0;
+    (void)((__is_same(T, Ts) || (++index, false)) || ...);
+    return index;
+  }
+
+  template <class T>
+  static constexpr int index_of() {
+    static_assert(find<T>() < kSize);
+    return find<T>();
+  }
+};
+
 template <class T>
 constexpr Type type_of() {
   using Plain = __remove_cv(T);
-  if constexpr (__is_same(Plain, Half)) {
-    return Type::kHalf;
-  } else if constexpr (__is_same(Plain, Bfloat16)) {
-    return Type::kBfloat16;
-  } else if constexpr (__is_same(Plain, float)) {
-    return Type::kFloat;
-  } else if constexpr (__is_same(Plain, Int4x2)) {
-    return Type::kInt4;
-  } else if constexpr (__is_same(Plain, Tf32)) {
-    return Type::kTf32;
-  } else if constexpr (__is_integral(Plain) && sizeof(Plain) <= 8) {
+  if constexpr (__is_integral(Plain)) {
     // Plain char is signed on the cards, whatever the host thinks.
     const bool is_unsigned = __is_unsigned(Plain) && !__is_same(Plain, char);
+    if (sizeof(Plain) > 8) return Type::kOther;
     return static_cast<Type>((2 * __builtin_ctz(sizeof(Plain))) + (is_unsigned ? 1 : 0));
   } else {
-    return Type::kOther;
+    using Rest = List<Half, Bfloat16, float, Int4x2, Tf32, Fp8E4M3, Fp8E5M2, Fp8E8M0, HiFloat8,
+                      Fp4E2M1x2, Fp4E1M2x2, double, Complex<Half>, Complex<float>>;
+    static_assert(static_cast<int>(Type::kHalf) + Rest::kSize == kTypeCount);
+    return static_cast<Type>(static_cast<int>(Type::kHalf) + Rest::find<Plain>());
   }
 }
 
 constexpr bool is_integer(Type type) { return type < Type::kHalf || type == Type::kInt4; }
 
-// For kInt4, that of a pair.
-constexpr uint32_t size_of(Type type) {
-  if (type < Type::kHalf) return 1U << (static_cast<unsigned>(type) / 2);
-  if (type == Type::kInt4) return 1;
-  return type == Type::kFloat || type == Type::kTf32 ? 4 : 2;
-}
-constexpr uint32_t bits_of(Type type) { return type == Type::kInt4 ? 4 : 8 * size_of(type); }
-constexpr uint64_t bytes_of(Type type, uint64_t count) {
-  return type == Type::kInt4 ? (count / 2) + (count % 2) : count * size_of(type);
+// Whether two elements share a byte.
+constexpr bool is_packed(Type type) {
+  return type == Type::kInt4 || type == Type::kFp4E2M1 || type == Type::kFp4E1M2;
 }
 
-using TypeSet = uint16_t;
+// For a packed type, that of a pair.
+constexpr uint32_t size_of(Type type) {
+  if (type < Type::kHalf) return 1U << (static_cast<unsigned>(type) / 2);
+  if (type == Type::kFloat || type == Type::kTf32 || type == Type::kComplex32) return 4;
+  if (type == Type::kDouble || type == Type::kComplex64) return 8;
+  return type < Type::kInt4 || type == Type::kOther ? 2 : 1;
+}
+constexpr uint32_t bits_of(Type type) { return is_packed(type) ? 4 : 8 * size_of(type); }
+constexpr uint64_t bytes_of(Type type, uint64_t count) {
+  return is_packed(type) ? (count / 2) + (count % 2) : count * size_of(type);
+}
+
+using TypeSet = uint32_t;
 
 template <class... Ts>
 constexpr TypeSet kTypes = ((1U << static_cast<unsigned>(type_of<Ts>())) | ...);
@@ -87,19 +133,10 @@ constexpr TypeSet kSignedTypes = kTypes<int8_t, int16_t, int32_t, int64_t>;
 constexpr TypeSet kUnsignedTypes = kTypes<uint8_t, uint16_t, uint32_t, uint64_t>;
 constexpr TypeSet kIntegerTypes = kSignedTypes | kUnsignedTypes;
 constexpr TypeSet kAllTypes = kFloatTypes | kIntegerTypes;
-
-template <class... Ts>
-struct List {
-  static constexpr int kSize = sizeof...(Ts);
-
-  template <class T>
-  static constexpr int index_of() {
-    static_assert((__is_same(T, Ts) || ...));
-    int index = 0;
-    (void)((__is_same(T, Ts) || (++index, false)) || ...);
-    return index;
-  }
-};
+constexpr TypeSet kFp8Types = kTypes<Fp8E4M3, Fp8E5M2, Fp8E8M0, HiFloat8>;
+constexpr TypeSet kFp4Types = kTypes<Fp4E2M1x2, Fp4E1M2x2>;
+constexpr TypeSet kSmallFloatTypes = kFp8Types | kFp4Types;
+constexpr TypeSet kComplexTypes = kTypes<Complex<Half>, Complex<float>>;
 
 // Those that take arithmetic, in the order of Type.
 using ElementTypes = List<int8_t, uint8_t, int16_t, uint16_t, int32_t, uint32_t, int64_t, uint64_t,
@@ -128,6 +165,18 @@ enum class Rounding : uint8_t {
   kUp,
   kDown,
   kOdd,  // an inexact result gets its lowest bit set
+  // To HiFloat8, the source's lowest 14 bits, or 1 of a half, are a threshold. Otherwise these are
+  // kNearestAway.
+  kByLowBits,
+  kByLowBitOfHalf,
+};
+
+// What a conversion does with a value that is beyond its result's range.
+enum class Overflow : uint8_t {
+  kUsual,               // integers saturate, and floats give infinity, or NaN if they have none
+  kWrap,                // the same, but integers keep their low bits, unless the value is infinite
+  kSaturate,            // floats saturate too, and NaN gives 0
+  kSaturateKeepingNan,  // the same, but a float stays NaN
 };
 
 }  // namespace twinpu::isa

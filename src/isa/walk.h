@@ -41,7 +41,7 @@ struct Row {
 
   [[nodiscard]] char* in(const Operand& operand, Type type) const {
     return operand.start.at((outer * operand.outer_stride) + (inner * operand.inner_stride) +
-                            (first * size_of(type)));
+                            (first * bits_of(type) / 8));
   }
 };
 

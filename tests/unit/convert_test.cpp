@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include "samples.h"
 
@@ -16,6 +17,8 @@ double to_whole(double x, Rounding rounding) {
     case Rounding::kNearestEven:
       return std::nearbyint(x);
     case Rounding::kNearestAway:
+    case Rounding::kByLowBits:
+    case Rounding::kByLowBitOfHalf:
       return std::round(x);
     case Rounding::kNearestUp:
       return x - inner == -0.5 ? inner : std::round(x);
@@ -114,6 +117,111 @@ TEST(ExecutorConvert, FloatsAtAndAroundEveryTie) {
   check<isa::Half>(from, 0);
   check<isa::Bfloat16>(from, 0);
   check<std::int32_t>(from, 0);
+}
+
+template <class To, class From>
+std::vector<To> converted(isa::Type to_type, isa::Type from_type, const std::vector<From>& from,
+                          Rounding rounding = {}, isa::Overflow overflow = {}) {
+  const std::size_t count = from.size() * (is_packed(from_type) ? 2 : 1);
+  std::vector<To> to(count / (is_packed(to_type) ? 2 : 1));
+  isa::Convert convert{to_type, from_type, rounding, false, 0, {count}, {at(to)}, {at(from)}};
+  convert.overflow = overflow;
+  execute(convert);
+  return to;
+}
+
+struct SmallFormat {
+  isa::Type type;
+  std::size_t numbers;  // finite and not negative
+  float smallest;
+  float largest;
+  Rounding rounding;
+  float overflowed;
+};
+
+// Each number returns to its code, and what lies between two goes to the nearer.
+TEST(ExecutorConvert, SmallFloats) {
+  using enum isa::Type;
+  for (const SmallFormat& format : std::initializer_list<SmallFormat>{
+           {kFp8E4M3, 127, 0x1p-9F, 448, Rounding::kNearestEven, NAN},
+           {kFp8E5M2, 124, 0x1p-16F, 57344, Rounding::kNearestEven, INFINITY},
+           {kHiFloat8, 127, 0x1p-22F, 32768, Rounding::kNearestAway, INFINITY},
+           {kFp4E2M1, 8, 0.5F, 6, Rounding::kNearestEven, 6},
+           {kFp4E1M2, 8, 0.25F, 1.75F, Rounding::kNearestAway, 1.75F}}) {
+    SCOPED_TRACE(static_cast<int>(format.type));
+    std::vector<std::uint8_t> codes(256);
+    std::iota(codes.begin(), codes.end(), 0);
+    std::vector<float> numbers = converted<float>(kFloat, format.type, codes);
+    const auto again = converted<std::uint8_t>(format.type, kFloat, numbers, format.rounding);
+    for (std::size_t i = 0; i < codes.size(); ++i)
+      ASSERT_TRUE(again[i] == i || std::isnan(numbers[i]));
+
+    std::erase_if(numbers, [](float x) { return !std::isfinite(x) || std::signbit(x); });
+    std::ranges::sort(numbers);
+    numbers.erase(std::ranges::unique(numbers).begin(), numbers.end());
+    ASSERT_EQ(numbers.size(), format.numbers);
+    EXPECT_EQ(numbers[1], format.smallest);
+    EXPECT_EQ(numbers.back(), format.largest);
+
+    const auto through = [&](float x, isa::Overflow overflow = {}) {
+      const auto pair = converted<std::uint8_t>(format.type, kFloat, std::vector{x, -x},
+                                                format.rounding, overflow);
+      const auto back = converted<float>(kFloat, format.type, pair);
+      EXPECT_TRUE(back[0] == -back[1] || std::isnan(back[0]));
+      return back[0];
+    };
+    for (std::size_t i = 0; i + 1 < numbers.size(); ++i) {
+      const float tie = (numbers[i] + numbers[i + 1]) / 2;
+      ASSERT_EQ(through(std::nextafter(tie, 0.0F)), numbers[i]);
+      ASSERT_EQ(through(std::nextafter(tie, INFINITY)), numbers[i + 1]);
+      ASSERT_EQ(through(tie),
+                numbers[format.rounding == Rounding::kNearestAway ? i + 1 : i + (i % 2)]);
+    }
+    for (const float huge : {2 * format.largest, 1e30F, INFINITY}) {
+      EXPECT_TRUE(is_same(through(huge), format.overflowed));
+      EXPECT_EQ(through(huge, isa::Overflow::kSaturate), format.largest);
+    }
+    EXPECT_EQ(through(NAN, isa::Overflow::kSaturate), 0);
+    EXPECT_EQ(std::isnan(through(NAN)), !is_packed(format.type));
+  }
+  const std::vector<std::uint8_t> codes = {0x08, 0x1C, 0x2E, 0x45, 0x7F, 0xE0};
+  EXPECT_EQ(converted<float>(kFloat, kHiFloat8, codes),
+            (std::vector<float>{1, 0.75F, 14, 40, 0x1.8p-15F, -256}));
+  EXPECT_EQ(converted<std::uint8_t>(kFp8E8M0, kFloat, std::vector<float>{0, -3, INFINITY, NAN}),
+            (std::vector<std::uint8_t>{0, 128, 254, 255}));
+  EXPECT_EQ(converted<float>(kFloat, kFp8E8M0, std::vector<std::uint8_t>{0, 128}),
+            (std::vector<float>{0x1p-127F, 2}));
+}
+
+TEST(ExecutorConvert, LongIntegersRoundOnce) {
+  using enum isa::Type;
+  using Longs = std::vector<std::int64_t>;
+  constexpr std::int64_t kBig = std::int64_t{1} << 60;
+  const Longs from = {kBig + 1, -kBig - 1, kBig + 128, kBig + 384, kBig - 1, INT64_MIN, 0, -7};
+  EXPECT_EQ(converted<double>(kDouble, kInt64, from, Rounding::kUp),
+            (std::vector<double>{0x1p60 + 256, -0x1p60, 0x1p60 + 256, 0x1p60 + 512, 0x1p60, -0x1p63,
+                                 0, -7}));
+  EXPECT_EQ(converted<double>(kDouble, kInt64, from, Rounding::kNearestEven),
+            (std::vector<double>{0x1p60, -0x1p60, 0x1p60, 0x1p60 + 512, 0x1p60, -0x1p63, 0, -7}));
+  EXPECT_EQ(converted<float>(kFloat, kInt64, Longs{kBig + 1, -kBig - 1, kBig - 1}, Rounding::kDown),
+            (std::vector<float>{0x1p60F, -0x1.000002p60F, 0x1.FFFFFEp59F}));
+  EXPECT_EQ(converted<std::int64_t>(kInt64, kFloat,
+                                    std::vector<float>{-2.5F, 0x1p60F, 1e19F, -1e19F, NAN}),
+            (Longs{-2, kBig, INT64_MAX, INT64_MIN, 0}));
+}
+
+TEST(ExecutorConvert, OverflowWrapsOrSaturates) {
+  using enum isa::Type;
+  using enum isa::Overflow;
+  using Ints = std::vector<std::int32_t>;
+  const std::vector<std::int64_t> longs = {(std::int64_t{1} << 60) + 5, INT64_MIN, -3};
+  EXPECT_EQ(converted<std::int32_t>(kInt32, kInt64, longs), (Ints{INT32_MAX, INT32_MIN, -3}));
+  EXPECT_EQ(converted<std::int32_t>(kInt32, kInt64, longs, {}, kWrap), (Ints{5, 0, -3}));
+  const std::vector<float> floats = {257, -1, 1e30F, INFINITY, -INFINITY, NAN};
+  EXPECT_EQ(converted<std::uint8_t>(kUint8, kFloat, floats, {}, kWrap),
+            (std::vector<std::uint8_t>{1, 255, 0, 255, 0, 0}));
+  EXPECT_EQ(converted<std::uint16_t>(kHalf, kFloat, floats, {}, kSaturate),
+            (std::vector<std::uint16_t>{0x5C04, 0xBC00, 0x7BFF, 0x7BFF, 0xFBFF, 0}));
 }
 
 }  // namespace

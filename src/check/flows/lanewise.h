@@ -69,13 +69,14 @@ inline void follow(const isa::Convert& convert, Flow& flow) {
   const isa::Type to_type = convert.to_type;
   const isa::Type from_type = convert.from_type;
   flow.pass(convert.shape, convert.to, to_type, convert.noise, isa::Type::kInt32);
+  flow.pass(convert.shape, convert.to, to_type, convert.with, from_type);
   flow.use(convert.from.start);
   isa::for_each_row(convert.shape, [&](const isa::Row& row) {
     const char* const to = row.in(convert.to, to_type);
     const char* const from = row.in(convert.from, from_type);
-    if (from_type == isa::Type::kInt4) {
+    if (is_packed(from_type)) {
       flow.pass(to, bytes_of(to_type, 2), from, 1, row.count / 2);
-    } else if (to_type == isa::Type::kInt4) {
+    } else if (is_packed(to_type)) {
       pass_to_packed(flow, to, 2, from, from_type, row.count);
     } else {
       flow.pass(to, size_of(to_type), from, size_of(from_type), row.count);

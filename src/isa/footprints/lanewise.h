@@ -23,10 +23,16 @@ inline std::uint64_t work_of(const Compare& compare) { return compare.count; }
 inline void list(const Convert& convert, Accesses accesses) {
   const auto add = [&](const Operand& operand, Type type, bool writes) {
     Shape shape = convert.shape;
-    if (type == Type::kInt4) shape.count /= 2;
+    if (is_packed(type)) {
+      shape.count /= 2;
+      shape.mask[0] = shape.mask[1] = 0;
+      for (std::uint64_t pair = 0; shape.masked && pair < 64; ++pair)
+        shape.mask[0] |= (convert.shape.mask[pair / 32] >> (2 * pair % 64) & 1U) << pair;
+    }
     accesses.add(operand, type, shape, writes);
   };
   add(convert.from, convert.from_type, kRead);
+  add(convert.with, convert.from_type, kRead);
   add(convert.noise, Type::kInt32, kRead);
   add(convert.to, convert.to_type, kWrite);
 }

@@ -40,7 +40,7 @@ struct Compare {
   Operand from[2];
 };
 
-// to = round(from * 2^exponent). Rows of kInt4 have an even count and no mask.
+// to = round(from * factor * 2^exponent). Rows and masks of a packed type keep its pairs together.
 struct Convert {
   Type to_type{};
   Type from_type{};
@@ -52,6 +52,11 @@ struct Convert {
   Operand from;
   bool nan_saturates = false;  // to an integer, by its sign; otherwise NaN gives 0
   Operand noise;  // int32. If in memory, floats with no exponent are rounded by round_by_noise()
+  Overflow overflow{};  // any but kUsual overrides nan_saturates
+  float factor = 1;
+  Operand with;  // if in memory, `combine` is first applied to `from` and this
+  OpId combine{};
+  bool rectifies = false;  // op::Relu is applied last
 };
 
 using LanewiseInstructions = List<Map, Compare, Convert>;

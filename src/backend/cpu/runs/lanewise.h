@@ -107,13 +107,29 @@ inline void run(const isa::Compare& compare) {
   }
 }
 
+inline void convert_row(const isa::Convert& convert, const Row& row, const char* from) {
+  char* const to = row.in(convert.to, convert.to_type);
+  if (!simd::convert(convert, to, from, input_at(row, convert.noise, Type::kInt32).row, row.count))
+    throw Error(Status::kUnsupported, "is not supported by twinpu for these types");
+  if (convert.finite) saturate(to, convert.to_type, row.count);
+  if (const simd::Input result{to}; convert.rectifies)
+    kernel_for(isa::kOpId<isa::op::Relu>, convert.to_type)(to, &result, row.count);
+}
+
 inline void run(const isa::Convert& convert) {
+  const Type type = convert.from_type;
   for_each_row(convert.shape, [&](const Row& row) {
-    char* const to = row.in(convert.to, convert.to_type);
-    if (!simd::convert(convert, to, row.in(convert.from, convert.from_type),
-                       input_at(row, convert.noise, Type::kInt32).row, row.count))
-      throw Error(Status::kUnsupported, "is not supported by twinpu for these types");
-    if (convert.finite) saturate(to, convert.to_type, row.count);
+    if (!convert.with.in_memory()) return convert_row(convert, row, row.in(convert.from, type));
+    const std::uint64_t chunk = kChunkBytes / size_of(type);
+    alignas(64) std::array<char, kChunkBytes> combined;
+    for (std::uint64_t done = 0; done < row.count; done += chunk) {
+      const Row part{row.outer, row.inner, row.first + static_cast<std::int64_t>(done),
+                     std::min(chunk, row.count - done)};
+      const std::array inputs = {input_at(part, convert.from, type),
+                                 input_at(part, convert.with, type)};
+      kernel_for(convert.combine, type)(combined.data(), inputs.data(), part.count);
+      convert_row(convert, part, combined.data());
+    }
   });
 }
 

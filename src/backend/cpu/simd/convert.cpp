@@ -26,9 +26,9 @@ constexpr std::size_t kChunk = 1024;
 
 template <class T>
 TWINPU_INLINE auto load_elements(const char* row, std::size_t first, std::size_t lanes) {
-  if constexpr (std::is_same_v<T, isa::Int4x2>) {
-    return isa::unpack_int4(
-        load_first<Vec<std::uint8_t, kWidth / 2>>(row + (first / 2), lanes / 2));
+  if constexpr (is_packed(isa::type_of<T>())) {
+    return isa::widen<T>(
+        isa::unpack_int4(load_first<Vec<std::uint8_t, kWidth / 2>>(row + (first / 2), lanes / 2)));
   } else {
     return isa::widen<T>(load_first<Vec<isa::Stored<T>, kWidth>>(row + (first * sizeof(T)), lanes));
   }
@@ -36,7 +36,7 @@ TWINPU_INLINE auto load_elements(const char* row, std::size_t first, std::size_t
 
 template <class T, class V>
 TWINPU_INLINE void store_elements(char* row, V stored, std::size_t first, std::size_t lanes) {
-  if constexpr (std::is_same_v<T, isa::Int4x2>) {
+  if constexpr (is_packed(isa::type_of<T>())) {
     store_first(row + (first / 2), isa::pack_int4(stored), lanes / 2);
   } else {
     store_first(row + (first * sizeof(T)), stored, lanes);
@@ -46,6 +46,7 @@ TWINPU_INLINE void store_elements(char* row, V stored, std::size_t first, std::s
 // Returns whether the floats are exact.
 template <class From>
 bool to_floats(char* to, const char* from, std::size_t count, float scale) {
+  if constexpr (sizeof(From) == 8) return false;
   Vec<int, kWidth> inexact{};
   const auto loop = [&](bool scales) __attribute__((always_inline)) {
     const float inverse = 1 / scale;
@@ -65,7 +66,8 @@ bool to_floats(char* to, const char* from, std::size_t count, float scale) {
 template <class From>
 void to_doubles(char* to, const char* from, std::size_t count, double scale) {
   for_each_vector<kWidth>(count, [=](std::size_t first, std::size_t lanes) {
-    const auto value = isa::cast_lanes<double>(load_elements<From>(from, first, lanes));
+    const auto stored = load_elements<From>(from, first, lanes);
+    const auto value = isa::cast_lanes<double>(isa::to_exact<isa::Computed<From>>(stored));
     store_elements<double>(to, value * scale, first, lanes);
   });
 }
@@ -104,19 +106,32 @@ TWINPU_INLINE auto rounded(V exact, isa::Rounding how, bool nan_saturates) {
 }
 
 template <class To, class Lane>
-void round(char* to, const char* from, std::size_t count, isa::Rounding rounding,
-           bool nan_saturates) {
-  const auto loop = [&](isa::Rounding how) __attribute__((always_inline)) {
+void round(char* to, const char* from, std::size_t count, const isa::Convert& how) {
+  const auto loop = [&](const auto& step) __attribute__((always_inline)) {
     for_each_vector<kWidth>(count, [=](std::size_t first, std::size_t lanes) {
       const auto exact = load_first<Vec<Lane, kWidth>>(from + (first * sizeof(Lane)), lanes);
-      store_elements<To>(to, rounded<To>(exact, how, nan_saturates), first, lanes);
+      [[clang::always_inline]] store_elements<To>(to, step(exact), first, lanes);
     });
   };
-  // The usual three have loops that do not choose.
-  if (rounding == isa::Rounding::kNearestAway) return loop(isa::Rounding::kNearestAway);
-  if (rounding == isa::Rounding::kNearestEven) return loop(isa::Rounding::kNearestEven);
-  if (rounding == isa::Rounding::kTowardZero) return loop(isa::Rounding::kTowardZero);
-  loop(rounding);
+  using enum isa::Rounding;
+  isa::Rounding rounding = how.rounding;
+  const isa::Overflow overflow = how.overflow;
+  if constexpr (isa::contains<To>(isa::kSmallFloatTypes)) {
+    if (rounding == kByLowBits && how.from_type == Type::kHalf) rounding = kByLowBitOfHalf;
+  } else if constexpr (sizeof(To) < 8) {
+    const auto plain = [&](isa::Rounding fixed) __attribute__((always_inline)) {
+      loop([=, nan_saturates = how.nan_saturates](auto exact) {
+        return rounded<To>(exact, fixed, nan_saturates);
+      });
+    };
+    // The usual three have loops that do not choose.
+    if (overflow == isa::Overflow::kUsual) {
+      if (rounding == kNearestAway) return plain(kNearestAway);
+      if (rounding == kNearestEven) return plain(kNearestEven);
+      return rounding == kTowardZero ? plain(kTowardZero) : plain(rounding);
+    }
+  }
+  loop([=](auto exact) { return isa::round_to<To>(exact, rounding, overflow); });
 }
 
 struct Stages {
@@ -135,7 +150,25 @@ constexpr auto kStages =
        ...);
       return stages;
     }(isa::List<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t, std::uint32_t,
-                isa::Half, isa::Bfloat16, float, isa::Int4x2, isa::Tf32>{});
+                std::int64_t, std::uint64_t, isa::Half, isa::Bfloat16, float, double, isa::Int4x2,
+                isa::Tf32, isa::Fp8E4M3, isa::Fp8E5M2, isa::Fp8E8M0, isa::HiFloat8, isa::Fp4E2M1x2,
+                isa::Fp4E1M2x2>{});
+
+// No double holds a 64-bit integer, so results that need all of its bits come straight from it.
+bool from_longs(const isa::Convert& how, char* to, const char* from, std::size_t count) {
+  bool done = false;
+  with_type<std::int64_t, std::uint64_t>(how.from_type, [&]<class From> {
+    done = with_type<std::int32_t, std::uint32_t, std::int64_t, std::uint64_t, double>(
+        how.to_type, [&]<class To> {
+          for_each_vector<kWidth>(count, [&](std::size_t first, std::size_t lanes) {
+            const auto value = load_elements<From>(from, first, lanes);
+            store_elements<To>(to, isa::convert<To, From>(value, how.rounding, how.overflow), first,
+                               lanes);
+          });
+        });
+  });
+  return done;
+}
 
 bool round_by_noise(Type type, char* to, const char* from, const char* noise, std::size_t count) {
   return with_type<isa::Half, isa::Bfloat16, isa::Tf32>(type, [&]<class To> {
@@ -151,18 +184,21 @@ bool round_by_noise(Type type, char* to, const char* from, const char* noise, st
 
 bool convert(const isa::Convert& how, char* to, const char* from, const char* noise,
              std::size_t count) {
-  const bool is_float = how.from_type == Type::kFloat && how.exponent == 0;
+  const bool is_unscaled = how.exponent == 0 && how.factor == 1;
+  const bool is_float = how.from_type == Type::kFloat && is_unscaled;
   if (noise != nullptr) return is_float && round_by_noise(how.to_type, to, from, noise, count);
   const Stages& source = kStages[static_cast<std::size_t>(how.from_type)];
   const Stages& result = kStages[static_cast<std::size_t>(how.to_type)];
   if (source.to_floats == nullptr || result.to_floats == nullptr) return false;
 
-  if (is_float) return result.from_floats(to, from, count, how.rounding, how.nan_saturates), true;
-  if (how.to_type == Type::kFloat && how.exponent == 0 && size_of(how.from_type) < 4)
+  if (is_float) return result.from_floats(to, from, count, how), true;
+  if (is_unscaled && from_longs(how, to, from, count)) return true;
+  if (how.to_type == Type::kFloat && is_unscaled && size_of(how.from_type) < 4 &&
+      how.overflow < isa::Overflow::kSaturate)
     return source.to_floats(to, from, count, 1);
 
-  const double scale = std::ldexp(1.0, how.exponent);
-  bool fits_floats = std::abs(how.exponent) < 127;
+  const double scale = std::ldexp(static_cast<double>(how.factor), how.exponent);
+  bool fits_floats = std::abs(how.exponent) < 127 && how.factor == 1;
   alignas(64) std::array<char, kChunk * sizeof(double)> exact;
   for (std::size_t first = 0; first < count; first += kChunk) {
     const std::size_t length = std::min(kChunk, count - first);
@@ -170,8 +206,8 @@ bool convert(const isa::Convert& how, char* to, const char* from, const char* no
     fits_floats =
         fits_floats && source.to_floats(exact.data(), chunk, length, static_cast<float>(scale));
     if (!fits_floats) source.to_doubles(exact.data(), chunk, length, scale);
-    (fits_floats ? result.from_floats : result.from_doubles)(
-        to + bytes_of(how.to_type, first), exact.data(), length, how.rounding, how.nan_saturates);
+    (fits_floats ? result.from_floats : result.from_doubles)(to + bytes_of(how.to_type, first),
+                                                             exact.data(), length, how);
   }
   return true;
 }

@@ -4,6 +4,7 @@
 
 #include "twinpu/isa/probe.h"
 #include "twinpu_ascend/launch.h"
+#include "twinpu_ascend/types.h"
 
 // The compiler turns <<<...>>> into a call of this.
 #define $(...) ::twinpu::ascend::configure(__VA_ARGS__)
@@ -32,9 +33,6 @@
 // Every kernel runs on vector cores.
 #define ASCEND_IS_AIV constexpr(true)
 #define ASCEND_IS_AIC constexpr(false)
-
-using half = twinpu::isa::Half;
-using bfloat16_t = twinpu::isa::Bfloat16;
 
 TWINPU_BUILTIN_VARIABLE(int64_t, block_idx, twinpu::ascend::kBlockIdx);
 TWINPU_BUILTIN_VARIABLE(int64_t, block_num, twinpu::ascend::kBlockNum);
