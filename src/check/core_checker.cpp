@@ -248,7 +248,8 @@ void CoreChecker::on_sync(const machine::Event& event) {
     const Passage passage = tracer_.collect(*collect);
     // Only the latest of a meeting matters to a pipe that has not yet followed the earlier ones.
     if (collected_.size() >= kMostCollected) {
-      std::erase_if(collected_, [&](const Collected& old) { return old.passage.hub == passage.hub; });
+      std::erase_if(collected_,
+                    [&](const Collected& old) { return old.passage.hub == passage.hub; });
     }
     collected_.push_back({passage, event.pipe, pipes_.mark(event.pipe), chip::kAllPipes});
   }
@@ -270,7 +271,8 @@ void CoreChecker::follow_collected() {
 CoreChecker::Target CoreChecker::shared_with_neighbours(const machine::Buffer& buffer) {
   if (buffer.space != chip::Space::kVector && buffer.space != chip::Space::kMatrixCache)
     return {buffer, &shadow_, nullptr};
-  Zone*& zone = zones_[1][(buffer.core.value_or(core_->place().core) * 2) + (buffer.space == chip::Space::kVector ? 1 : 0)];
+  Zone*& zone = zones_[1][(buffer.core.value_or(core_->place().core) * 2) +
+                          (buffer.space == chip::Space::kVector ? 1 : 0)];
   if (zone == nullptr) zone = &ledger_->zone_for(*core_, core_->whole_memory_of(buffer));
   return {buffer, zone->shadow.get(), zone};
 }

@@ -30,12 +30,15 @@ const CoreOrder::Member& CoreOrder::on_pipe(const std::pair<std::uint64_t, HubId
 }
 
 std::uint64_t CoreOrder::add(const Passage& passage) {
-  Member& passer = passage.pipe ? pipes_[{passage.moment.core, passage.hub}][static_cast<std::size_t>(*passage.pipe)]
-                                : member(passage.moment.core, passage.hub);
+  Member& passer =
+      passage.pipe
+          ? pipes_[{passage.moment.core, passage.hub}][static_cast<std::size_t>(*passage.pipe)]
+          : member(passage.moment.core, passage.hub);
   std::vector<Visit>& visits = passage.arrives ? passer.arrivals : passer.departures;
   // Passages on several pipes may come out of order, and the searches need them sorted.
   const Visit last = visits.empty() || !passage.pipe ? Visit{} : visits.back();
-  visits.push_back({std::max(passage.opening, last.opening), std::max(passage.moment.step, last.step)});
+  visits.push_back(
+      {std::max(passage.opening, last.opening), std::max(passage.moment.step, last.step)});
   if (!passage.arrives && passage.hub.kind == HubId::kBarrier) {
     std::vector<std::uint32_t>& phases = hubs_[passage.hub].phases;
     if (phases.empty() || phases.back() < passage.phase) phases.push_back(passage.phase);
@@ -89,11 +92,14 @@ bool CoreOrder::orders(const Trace& first, const Trace& second) {
   if (from.core == to.core) return from < to;
   bool arrives = false;
   for (const auto& [key, giver] : hubs_of(from.core)) {
-    const std::optional<std::uint64_t> opening = on_pipe(key, giver, first.pipe).opening_from(from.step);
+    const std::optional<std::uint64_t> opening =
+        on_pipe(key, giver, first.pipe).opening_from(from.step);
     if (!opening) continue;
     arrives = true;
     const auto taker = members_.find({to.core, key.second});
-    if (taker != members_.end() && on_pipe(taker->first, taker->second, second.pipe).step_after(*opening) <= to.step) return true;
+    if (taker != members_.end() &&
+        on_pipe(taker->first, taker->second, second.pipe).step_after(*opening) <= to.step)
+      return true;
   }
   return work_left_ < 0 || (arrives && reaches(from, first.pipe, to, second.pipe));
 }
@@ -107,12 +113,16 @@ bool CoreOrder::reaches(Moment from, chip::Pipe from_pipe, Moment to, chip::Pipe
     return opening != reach_->openings.end() &&
            on_pipe(entry.first, entry.second, to_pipe).step_after(opening->second) <= to.step;
   };
-  for (; (steps.try_emplace(to.core, kNever).first->second > to.step || std::ranges::none_of(hubs_of(to.core), leads_there)) && work_left_ >= 0;
+  for (; (steps.try_emplace(to.core, kNever).first->second > to.step ||
+          std::ranges::none_of(hubs_of(to.core), leads_there)) &&
+         work_left_ >= 0;
        unexplored.pop_front()) {
     if (unexplored.empty()) return false;
     const Moment now = unexplored.front();
     for (const auto& [key, giver] : hubs_of(now.core)) {
-      const std::uint64_t opening = (now == from ? on_pipe(key, giver, from_pipe) : giver).opening_from(now.step).value_or(kNever);
+      const std::uint64_t opening = (now == from ? on_pipe(key, giver, from_pipe) : giver)
+                                        .opening_from(now.step)
+                                        .value_or(kNever);
       std::uint64_t& earliest = openings.try_emplace(key.second, kNever).first->second;
       if (opening >= earliest) continue;
       earliest = opening;

@@ -66,7 +66,8 @@ class CoreOrder {
                                  members_.lower_bound({core + 1, {}}));
   }
   // The part of a core's passages that holds for one of its pipes.
-  [[nodiscard]] const Member& on_pipe(const std::pair<std::uint64_t, HubId>& key, const Member& whole, chip::Pipe pipe) const;
+  [[nodiscard]] const Member& on_pipe(const std::pair<std::uint64_t, HubId>& key,
+                                      const Member& whole, chip::Pipe pipe) const;
   bool reaches(Moment from, chip::Pipe from_pipe, Moment to, chip::Pipe to_pipe);
 
   std::map<std::pair<std::uint64_t, HubId>, Member> members_;

@@ -54,7 +54,9 @@ PipeRaces::Clock PipeRaces::steps_before(Pipe pipe) const {
     const std::size_t index = index_of(other);
     const std::uint64_t known = known_[index_of(pipe)][index];
     const std::uint64_t oldest = now_[index] - std::min<std::uint64_t>(now_[index], kRemembered);
-    steps[index] = known < drained_[index] ? drained_step_ : last_steps_[index][std::max(known, oldest) % kRemembered];
+    steps[index] = known < drained_[index]
+                       ? drained_step_
+                       : last_steps_[index][std::max(known, oldest) % kRemembered];
   });
   return steps;
 }

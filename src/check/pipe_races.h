@@ -34,7 +34,8 @@ class PipeRaces {
   // Marks the present on a pipe, for follows().
   std::uint64_t mark(chip::Pipe pipe);
   [[nodiscard]] bool follows(chip::Pipe pipe, chip::Pipe marked, std::uint64_t mark) const {
-    return pipe == marked || marked == chip::Pipe::kScalar || (unfinished(pipe) & chip::only(marked)) == 0 ||
+    return pipe == marked || marked == chip::Pipe::kScalar ||
+           (unfinished(pipe) & chip::only(marked)) == 0 ||
            known_[index_of(pipe)][index_of(marked)] >= mark;
   }
   // The accesses of one instruction do not race with each other.

@@ -42,7 +42,8 @@ std::size_t Tracer::append(const Use& use, const Span& span, Zone& zone) {
                        .atomic = use.atomic,
                        .polls = use.polls,
                        .acquires = use.polls,
-                       .is_inline = use.is_inline, .pipe = use.pipe}});
+                       .is_inline = use.is_inline,
+                       .pipe = use.pipe}});
   if (use.polls) ledger_->note_polling();
   latest_[use.hash()] = index;
   return index;

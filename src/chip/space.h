@@ -16,8 +16,8 @@ enum class Space : unsigned char {
   kMatrixSum,    // L0C
   kMatrixBias,   // BT
   kMatrixScale,  // FB
-  kLeftScale,  // L0A_MX
-  kRightScale,  // L0B_MX
+  kLeftScale,    // L0A_MX
+  kRightScale,   // L0B_MX
   kRegister,     // a value of the scalar unit, not addressable by users
 };
 constexpr int kSpaceCount = static_cast<int>(Space::kRegister);

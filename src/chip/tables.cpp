@@ -18,9 +18,10 @@ constexpr std::array<Memory, 5> mlu(std::uint64_t gdram_gib, std::uint64_t nram_
   }};
 }
 
-// dav-2201 lacks the last two.
-constexpr std::array<Memory, 10> ascend(std::uint64_t gm_gib, std::uint64_t ub_kib,
-                                       std::uint64_t ub_reserved, std::uint64_t l0c_kib, std::uint64_t bt_kib, std::uint64_t fb_kib) {
+// dav-2201 lacks the last three.
+constexpr std::array<Memory, 11> ascend(std::uint64_t gm_gib, std::uint64_t ub_kib,
+                                        std::uint64_t ub_reserved, std::uint64_t l0c_kib,
+                                        std::uint64_t bt_kib, std::uint64_t fb_kib) {
   return {{
       {Space::kGlobal, "GM", gm_gib * kGiB, 512},
       {Space::kVector, "UB", (ub_kib * kKiB) - ub_reserved, 32, 1, true, ub_reserved},
@@ -32,6 +33,7 @@ constexpr std::array<Memory, 10> ascend(std::uint64_t gm_gib, std::uint64_t ub_k
       {Space::kMatrixScale, "FB", fb_kib * kKiB, 64, 1, true},
       {Space::kLeftScale, "L0A_MX", 4 * kKiB, 32, 1, true},
       {Space::kRightScale, "L0B_MX", 4 * kKiB, 32, 1, true},
+      {Space::kShared, "SSBuffer", 3 * kKiB, 32},
   }};
 }
 
@@ -107,7 +109,9 @@ constexpr std::array<Chip, 6> kChips = {{
      std::span(kDav2201).first<8>(),
      kAscendPipes,
      k2201Order,
-     {1.85, 1800, 256}, false, 64},
+     {1.85, 1800, 256},
+     false,
+     64},
     {"dav-3510",
      "Ascend950",
      "Ascend C",
@@ -118,7 +122,9 @@ constexpr std::array<Chip, 6> kChips = {{
      kDav3510,
      kAscendPipes,
      k3510Order,
-     {1.65, 1600, 256}, false, 64},
+     {1.65, 1600, 256},
+     false,
+     64},
 }};
 
 }  // namespace

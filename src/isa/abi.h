@@ -54,7 +54,7 @@ struct AddressRange {
 };
 
 constexpr int kIdCount = 16;
-constexpr int kModeSets = 6;
+constexpr int kModeSets = 8;
 
 // What fresh memory holds: NaN in every floating type, and a huge number as a 16- or 32-bit
 // integer.
@@ -133,6 +133,8 @@ twinpu::isa::Reservation twinpu_in_cluster(const void* address, uint32_t cluster
 twinpu::isa::Reservation twinpu_in_core(const void* address, uint64_t bytes, uint32_t core);
 // How far an address is from the start of its memory's pool. Variables lie before that.
 int64_t twinpu_offset_of(twinpu::isa::Space space, const void* address);
+// The room that a memory's variables leave for its pool.
+uint64_t twinpu_pool_bytes(twinpu::isa::Space space);
 // Space::kRegister for the stack, and kGlobal for what is in no buffer.
 twinpu::isa::Space twinpu_space_of(twinpu::isa::CoreState* core, const void* address) noexcept;
 void twinpu_yield();

@@ -7,15 +7,15 @@
 namespace twinpu::isa {
 
 template <class Integer>
-constexpr uint64_t kHighest = UINT64_MAX >> (64 - bits_of(type_of<Integer>()) +
-                                             (contains<Integer>(kUnsignedTypes) ? 0 : 1));
+constexpr uint64_t kLargestOf = UINT64_MAX >> (64 - bits_of(type_of<Integer>()) +
+                                               (contains<Integer>(kUnsignedTypes) ? 0 : 1));
 
 template <class To, class V>
 TWINPU_INLINE auto saturate_to_integer(V whole, bool nan_saturates = false) {
   using Lane = LaneOf<V>;
   using Wide = Choose<sizeof(To) >= 4, To, int32_t>;
   constexpr bool kSigned = !contains<To>(kUnsignedTypes);
-  constexpr Lane kEnd = 2 * static_cast<Lane>((kHighest<To> / 2) + 1);
+  constexpr Lane kEnd = 2 * static_cast<Lane>((kLargestOf<To> / 2) + 1);
   const V for_nan = __builtin_elementwise_copysign(splat<V>(nan_saturates ? kEnd * 2 : 0), whole);
   const V number = select(is_nan(whole), for_nan, whole);
   const V lowest = splat<V>(kSigned ? -kEnd : 0);
@@ -25,7 +25,7 @@ TWINPU_INLINE auto saturate_to_integer(V whole, bool nan_saturates = false) {
     return cast_lanes<Stored<To>>(cast_lanes<Wide>(select(low < highest, low, highest)));
   } else {
     const auto too_high = low >= kEnd;  // the highest is no float
-    const auto highest = splat<Vec<Wide, kLanesOf<V>>>(static_cast<Wide>(kHighest<To>));
+    const auto highest = splat<Vec<Wide, kLanesOf<V>>>(static_cast<Wide>(kLargestOf<To>));
     return select(too_high, highest, cast_lanes<Wide>(select(too_high, V{}, low)));
   }
 }
@@ -48,10 +48,10 @@ template <class To, class V>
 TWINPU_INLINE auto resize(V from, Overflow overflow) {
   using Lane = LaneOf<V>;
   if (overflow != Overflow::kWrap) {
-    if constexpr (kHighest<To> < kHighest<Lane>) {
-      from = __builtin_elementwise_min(from, splat<V>(static_cast<Lane>(kHighest<To>)));
+    if constexpr (kLargestOf<To> < kLargestOf<Lane>) {
+      from = __builtin_elementwise_min(from, splat<V>(static_cast<Lane>(kLargestOf<To>)));
       if constexpr (__is_signed(Lane) && !contains<To>(kUnsignedTypes))
-        from = __builtin_elementwise_max(from, splat<V>(static_cast<Lane>(~kHighest<To>)));
+        from = __builtin_elementwise_max(from, splat<V>(static_cast<Lane>(~kLargestOf<To>)));
     }
     if constexpr (contains<To>(kUnsignedTypes)) from = __builtin_elementwise_max(from, V{});
   }

@@ -1,6 +1,7 @@
 #pragma once
 
-// The tables that define the builtins also list them, and the references in docs/ are made from that.
+// The tables that define the builtins also list them, and the references in docs/ are made from
+// that.
 
 #include "twinpu/isa/type.h"
 
@@ -13,7 +14,8 @@ bool list_builtin(const char* name, const char* pipe, TypeSet types, const char*
 #define TWINPU_JOIN(a, b) a##b
 #define TWINPU_AT_START(id, ...)                           \
   static const bool TWINPU_JOIN(twinpu_listed_, id) = [] { \
-    using namespace twinpu::TWINPU_REFERENCE; using namespace twinpu::isa;                         \
+    using namespace twinpu::TWINPU_REFERENCE;              \
+    using namespace twinpu::isa;                           \
     return __VA_ARGS__;                                    \
   }();
 #else

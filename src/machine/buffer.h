@@ -22,7 +22,7 @@ struct Buffer {
   bool freed = false;
   const isa::Site* freed_at = nullptr;
   std::optional<std::uint32_t> cluster;  // if it is in another cluster's memory
-  std::optional<std::uint32_t> core;  // if it is in another core's
+  std::optional<std::uint32_t> core;     // if it is in another core's
 
   [[nodiscard]] std::uint64_t span() const { return ((banks - 1) * bank_stride) + bytes; }
 

@@ -29,7 +29,7 @@ class Core : public isa::CoreState, Pinned {
     Strand& strand;
     Report& report;
     std::function<const LocalMemory&(std::uint32_t)> memory_of_cluster;  // of its gang
-    std::function<LocalMemory&(std::uint32_t)> memory_of_core;  // of its cluster
+    std::function<LocalMemory&(std::uint32_t)> memory_of_core;           // of its cluster
     CoreFlags& core_flags;
   };
 

@@ -9,7 +9,8 @@
 namespace twinpu::machine {
 
 CoreFlags::Round CoreFlags::meeting_of(const isa::Post& post, Place place) {
-  return {first_of(post.scope, place), (static_cast<std::uint32_t>(post.scope) << 16) | post.meeting, 0};
+  return {first_of(post.scope, place),
+          (static_cast<std::uint32_t>(post.scope) << 16) | post.meeting, 0};
 }
 
 CoreFlags::Round CoreFlags::next_round(const isa::Post& post, Place place) {
@@ -36,12 +37,16 @@ void CoreFlags::post(const isa::Post& post, Rendezvous::Visitor visitor, std::ui
   if (++gathering.joined < post.senders) return;
 
   bool has_room = true;
-  const std::uint64_t clusters = post.scope == isa::Scope::kCluster ? 1 : grid_.clusters * (post.scope == isa::Scope::kGang ? 1 : grid_.gangs);
+  const std::uint64_t clusters =
+      post.scope == isa::Scope::kCluster
+          ? 1
+          : grid_.clusters * (post.scope == isa::Scope::kGang ? 1 : grid_.gangs);
   for (std::uint64_t cluster = 0; cluster < clusters; ++cluster) {
     for (std::uint32_t core = 0; core < grid_.cores; ++core) {
       if ((post.receivers >> core & 1) == 0) continue;
-      const Place receiver{round.first.gang + (cluster / grid_.clusters),
-                           round.first.cluster + static_cast<std::uint32_t>(cluster % grid_.clusters), core};
+      const Place receiver{
+          round.first.gang + (cluster / grid_.clusters),
+          round.first.cluster + static_cast<std::uint32_t>(cluster % grid_.clusters), core};
       has_room &= raise(receiver, post, round, gathering.phase);
     }
   }

@@ -24,7 +24,8 @@ class CoreFlags {
   // The round that a post would join.
   Round next_round(const isa::Post& post, Place place);
   // Reports a flag that may count too high.
-  void post(const isa::Post& post, Rendezvous::Visitor visitor, std::uint32_t phase, Report& report);
+  void post(const isa::Post& post, Rendezvous::Visitor visitor, std::uint32_t phase,
+            Report& report);
 
   // If not, the strand is woken when that may have changed.
   bool is_raised(Place place, std::uint16_t flag, Strand& strand);

@@ -78,6 +78,15 @@ int64_t twinpu_offset_of(isa::Space space, const void* address) {
          memory.at(memory.layout().areas.at(static_cast<std::size_t>(space)).pool);
 }
 
+uint64_t twinpu_pool_bytes(isa::Space space) {
+  return Core::current()
+      ->memory()
+      .own()
+      .layout()
+      .areas.at(static_cast<std::size_t>(space))
+      .pool_bytes;
+}
+
 isa::Space twinpu_space_of(isa::CoreState* core, const void* address) noexcept {
   if (const auto* buffer = static_cast<Core*>(core)->memory().find({{address}}))
     return buffer->space;

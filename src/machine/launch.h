@@ -16,8 +16,8 @@ namespace twinpu::machine {
 struct Grid {
   std::uint64_t gangs = 1;
   std::uint32_t clusters = 1;
-  std::uint32_t cores = 1;     // per cluster
-  std::uint32_t resident = 1;  // gangs that fit on the chip at once
+  std::uint32_t cores = 1;          // per cluster
+  std::uint32_t resident = 1;       // gangs that fit on the chip at once
   bool reaches_neighbours = false;  // a core's instructions may use the others' own memories
 };
 

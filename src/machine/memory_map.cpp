@@ -80,7 +80,8 @@ isa::Reservation MemoryMap::in_core(const void* address, std::uint64_t bytes, st
   const std::int64_t offset = pointer.at() - own->begin;
   if (own->margin == 0) {
     const Layout::Area& area = own_.layout().areas[static_cast<std::size_t>(own->space)];
-    memory.pool(own->space, other.begin - memory.at(area.pool) + std::min(offset + bytes, other.bytes));
+    memory.pool(own->space,
+                other.begin - memory.at(area.pool) + std::min(offset + bytes, other.bytes));
   }
   return counterpart(other, offset);
 }

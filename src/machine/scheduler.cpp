@@ -258,12 +258,15 @@ class Scheduler : Pinned {
         return cluster.own_memories.try_emplace(index, core_layout_).first->second;
       };
       core.emplace(launch_, fiber.place,
-                   Core::Surroundings{grid_.reaches_neighbours ? memory_of_core(fiber.place.core) : own.emplace(core_layout_),
+                   Core::Surroundings{grid_.reaches_neighbours ? memory_of_core(fiber.place.core)
+                                                               : own.emplace(core_layout_),
                                       shared,
                                       {&cluster.rendezvous, &gang.rendezvous, &rendezvous_},
                                       fiber,
                                       report_,
-                                      memory_of, memory_of_core, flags_});
+                                      memory_of,
+                                      memory_of_core,
+                                      flags_});
       fiber.core.store(&*core, std::memory_order_release);
       core->run();
     } catch (const Cancelled&) {

@@ -41,8 +41,9 @@ toolchain::Target take_flags(toolchain::Arguments& arguments) {
   return target;
 }
 
-constexpr auto kQualifiers = std::to_array<std::string_view>(
-    {"__gm__", "__ubuf__", "__cbuf__", "__ca__", "__cb__", "__cc__"});
+constexpr auto kQualifiers =
+    std::to_array<std::string_view>({"__gm__", "__ubuf__", "__cbuf__", "__ca__", "__cb__", "__cc__",
+                                     "__biasbuf__", "__fbuf__", "__ssbuf__"});
 constexpr auto kApiPrefixes = std::to_array<std::string_view>(
     {"AscendC", "acl", "ACL_", "asc_", "ascendc_", "fp4x2_", "fp8_", "hifloat8_t", "int4b_t",
      "kernel_", "tiling/", "lib/", "c_api/", "simt_api/", "tensor_api/", "basic_api/",

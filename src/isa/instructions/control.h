@@ -89,7 +89,7 @@ struct Lock {
   bool takes = false;
 };
 
-using ControlInstructions =
-    List<Lock, Task, Touch, Signal, Wait, Fence, Arrive, Await, Post, Collect, Flush, Send, Receive>;
+using ControlInstructions = List<Lock, Task, Touch, Signal, Wait, Fence, Arrive, Await, Post,
+                                 Collect, Flush, Send, Receive>;
 
 }  // namespace twinpu::isa

@@ -9,6 +9,8 @@
 #include "twinpu_ascend/allocator.h"
 #include "twinpu_ascend/cast.h"
 #include "twinpu_ascend/copy.h"
+#include "twinpu_ascend/cross_core.h"
+#include "twinpu_ascend/cube/copy.h"
 #include "twinpu_ascend/multiply_add.h"
 #include "twinpu_ascend/pipe.h"
 #include "twinpu_ascend/reduce.h"

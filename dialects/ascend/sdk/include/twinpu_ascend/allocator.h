@@ -4,22 +4,26 @@
 
 namespace AscendC {
 
+TWINPU_API(LocalMemAllocator Alloc GetCurAddr, "S", kYes, kYes)
 // Hands out one memory from its start, and never takes anything back.
 template <Hardware hard = Hardware::UB>
 class LocalMemAllocator {
+  static constexpr TPosition kPosition = twinpu::ascend::position_in(hard);
+
  public:
   template <TPosition pos, class DataType>
   LocalTensor<DataType> Alloc(uint32_t tileSize) {
     using namespace twinpu::ascend;
-    require_ub<hard == Hardware::UB && is_in_ub(pos)>();
-    const View view = View::reserve(pos, next_, uint64_t{tileSize} * sizeof(DataType));
+    static_assert(space_of(pos) == space_of(kPosition), "pos is not in the allocator's memory");
+    declare_trait<hard == Hardware::UB ? 0 : kUsesCube>();
+    const View view = View::reserve(pos, next_, bytes_of<PrimT<DataType>>(tileSize));
     next_ += view.room;
     return LocalTensor<DataType>(view);
   }
 
   template <class DataType>
   LocalTensor<DataType> Alloc(uint32_t tileSize) {
-    return Alloc<TPosition::VECCALC, DataType>(tileSize);
+    return Alloc<kPosition, DataType>(tileSize);
   }
 
   template <TPosition pos, class DataType, uint32_t tileSize>

@@ -2,6 +2,7 @@
 
 // Copies between global memory and the UB, and within the UB.
 
+#include "twinpu_ascend/modes.h"
 #include "twinpu_ascend/tensor.h"
 
 namespace AscendC {
@@ -61,14 +62,30 @@ namespace twinpu::ascend {
 // For elements that the card leaves undefined.
 constexpr Operand kGarbage{{}, 0, 0, uint64_t{kFreshPattern} * 0x100000001};
 
+// A plain copy on the pipe of its path. One to global memory obeys the atomic mode.
+inline void move(const Region& to, const Region& from) {
+  const bool loads = from.start.space == Space::kGlobal;
+  const bool stores = to.start.space == Space::kGlobal;
+  const Pointer& local = loads ? to.start : from.start;
+  if (!is_for_this_core(local.space == Space::kVector ? kVectorCores : kCubeCores)) return;
+  const Pipe pipe = loads ? Pipe::kLoad : stores ? Pipe::kStore : Pipe::kVector;
+  const AtomicMode mode = atomic_mode();
+  if (!stores || mode.type == Type::kOther) return issue(pipe, Copy{to, from}, order_for(local));
+  issue(pipe,
+        Atomic{mode.op,
+               mode.type,
+               {to.bytes / size_of(mode.type), to.inner.count, to.outer.count},
+               {to.start, to.inner.stride, to.outer.stride},
+               {},
+               {from.start, from.inner.stride, from.outer.stride}},
+        order_for(local));
+}
+
 // `runs` runs of `bytes`, whose starts are the given pitches apart.
 inline void copy(Pointer to, int64_t to_pitch, Pointer from, int64_t from_pitch, uint64_t bytes,
                  uint32_t runs) {
   check_range("blockCount", runs, 0, 4095);
-  const Pipe pipe = from.space == Space::kGlobal ? Pipe::kLoad
-                    : to.space == Space::kGlobal ? Pipe::kStore
-                                                 : Pipe::kVector;
-  issue(pipe, Copy{{to, bytes, {runs, to_pitch}}, {from, bytes, {runs, from_pitch}}});
+  move({to, bytes, {runs, to_pitch}}, {from, bytes, {runs, from_pitch}});
 }
 
 // The card moves whole blocks only, and drops the rest.
@@ -101,6 +118,23 @@ Pointer pointer(const AscendC::GlobalTensor<T>& tensor) {
   return tensor.twinpu_pointer();
 }
 
+inline Pointer in_ub_or_l1(const View& view) {
+  return view.pointer(kBlock, view.space == Space::kMatrixCache ? view.space : Space::kVector);
+}
+
+template <class T>
+uint64_t extent(uint32_t count) {
+  return bytes_of<T>(count);
+}
+template <class T>
+AscendC::DataCopyParams extent(const AscendC::DataCopyParams& params) {
+  return params;
+}
+
+// A DataCopy between on-chip memories of which one is the cube's.
+template <class To, class From, class Size>
+void copy_for_cube(const View& to, const View& from, const Size& size);
+
 inline void check_runs(const AscendC::DataCopyExtParams& params, uint32_t element_bytes,
                        bool loads) {
   check_range("blockLen", params.blockLen, 0, 2097151);
@@ -123,23 +157,30 @@ inline AscendC::DataCopyExtParams extended(const AscendC::DataCopyParams& params
 
 namespace AscendC {
 
-// NOLINTBEGIN(bugprone-macro-parentheses): templates
-#define TWINPU_DATA_COPY(To, From)                                                          \
-  template <class T>                                                                        \
-  void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count) {                     \
-    using namespace twinpu::ascend;                                                         \
-    copy(pointer(dst), pointer(src), uint64_t{count} * sizeof(T));                          \
-  }                                                                                         \
-  template <class T>                                                                        \
-  void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& repeatParams) { \
-    using namespace twinpu::ascend;                                                         \
-    copy(pointer(dst), pointer(src), repeatParams);                                         \
+// `size` is a count of elements, or DataCopyParams.
+#define TWINPU_DATA_COPY(Size)                                                                  \
+  template <class T>                                                                            \
+  void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Size& size) {      \
+    using namespace twinpu::ascend;                                                             \
+    copy(in_ub_or_l1(dst.twinpu_view()), pointer(src), extent<PrimT<T>>(size));                 \
+  }                                                                                             \
+  template <class T>                                                                            \
+  void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Size& size) {      \
+    using namespace twinpu::ascend;                                                             \
+    copy(pointer(dst), kIs3510 ? pointer(src) : in_ub_or_l1(src.twinpu_view()),                 \
+         extent<PrimT<T>>(size));                                                               \
+  }                                                                                             \
+  template <class T, class U>                                                                   \
+  void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const Size& size) {       \
+    using namespace twinpu::ascend;                                                             \
+    if (dst.twinpu_view().space != Space::kVector || src.twinpu_view().space != Space::kVector) \
+      return copy_for_cube<PrimT<T>, PrimT<U>>(dst.twinpu_view(), src.twinpu_view(), size);     \
+    if (!__is_same(PrimT<T>, PrimT<U>)) twinpu_fault("cannot change the type within the UB");   \
+    copy(pointer(dst), pointer(src), extent<PrimT<T>>(size));                                   \
   }
-// NOLINTEND(bugprone-macro-parentheses)
 
-TWINPU_DATA_COPY(LocalTensor, GlobalTensor)
-TWINPU_DATA_COPY(GlobalTensor, LocalTensor)
-TWINPU_DATA_COPY(LocalTensor, LocalTensor)
+TWINPU_DATA_COPY(uint32_t)
+TWINPU_DATA_COPY(DataCopyParams)
 
 #undef TWINPU_DATA_COPY
 

@@ -2,6 +2,7 @@
 
 // The core's identity and memories, and what all of the API shares.
 
+#include "twinpu/isa/listing.h"
 #include "twinpu_ascend/prelude.h"
 
 namespace AscendC {
@@ -51,16 +52,19 @@ struct IsSameType {
   static constexpr bool value = __is_same(A, B);
 };
 
-inline int64_t GetBlockIdx() { return twinpu_core()->ids[twinpu::ascend::kBlockIdx]; }
+constexpr int32_t AIC = twinpu::ascend::kCubeCores;
+constexpr int32_t AIV = twinpu::ascend::kVectorCores;
+
 inline int64_t GetBlockNum() { return twinpu_core()->ids[twinpu::ascend::kBlockNum]; }
-
-// Every kernel has one vector core to a block.
-inline int64_t GetSubBlockIdx() { return 0; }
-inline int64_t GetSubBlockNum() { return 1; }
-inline int64_t GetTaskRatio() { return 1; }
-
-// Puts the mode registers to their defaults. No API of ours changes them yet, so they already are.
-inline void InitSocState() {}
+inline int64_t GetSubBlockIdx() { return twinpu_core()->ids[twinpu::ascend::kSubBlockIdx]; }
+inline int64_t GetSubBlockNum() {
+  const int64_t* const ids = twinpu_core()->ids;
+  return ids[twinpu::ascend::kCoreType] == AIC ? 1 : ids[twinpu::ascend::kVectorsPerBlock];
+}
+inline int64_t GetTaskRatio() { return GetSubBlockNum(); }
+inline int64_t GetBlockIdx() {
+  return (twinpu_core()->ids[twinpu::ascend::kBlockIdx] * GetSubBlockNum()) + GetSubBlockIdx();
+}
 
 }  // namespace AscendC
 
@@ -76,6 +80,11 @@ constexpr TypeSet kHalfAndFloat = kTypes<half, float>;
 constexpr TypeSet kBytes = kTypes<int8_t, uint8_t>;
 constexpr TypeSet kLongs = kTypes<int64_t, uint64_t>;
 
+// For the reference: stands for the types of a call that has no choice of them.
+constexpr TypeSet kYes = 1U << kTypeCount;
+
+constexpr TypeSet on_chips(TypeSet on_2201, TypeSet on_3510) { return kIs3510 ? on_3510 : on_2201; }
+
 template <bool kAvailable>
 void require() {
   if constexpr (!kAvailable) twinpu_reject("is not available on " TWINPU_CHIP_NAME);
@@ -83,18 +92,51 @@ void require() {
 
 template <class T, TypeSet kOn2201, TypeSet kOn3510>
 void require() {
-  require<contains<T>(kIs3510 ? kOn3510 : kOn2201)>();
+  require<contains<T>(on_chips(kOn2201, kOn3510))>();
 }
 
 constexpr uint64_t whole_blocks(uint64_t bytes) { return (bytes + kBlock - 1) / kBlock * kBlock; }
 
-constexpr bool is_in_ub(AscendC::TPosition position) {
-  return position >= AscendC::TPosition::VECIN && position <= AscendC::TPosition::VECCALC;
+constexpr Space space_of(AscendC::TPosition position) {
+  constexpr Space kByPosition[] = {
+      Space::kGlobal,      Space::kMatrixCache, Space::kMatrixLeft,  Space::kMatrixCache,
+      Space::kMatrixRight, Space::kMatrixCache, Space::kMatrixBias,  Space::kMatrixSum,
+      Space::kGlobal,      Space::kVector,      Space::kVector,      Space::kVector,
+      Space::kGlobal,      Space::kMatrixCache, Space::kMatrixScale, Space::kMatrixScale};
+  return position < AscendC::TPosition::MAX ? kByPosition[static_cast<int>(position)]
+                                            : Space::kGlobal;
 }
 
-template <bool kInUb>
-void require_ub() {
-  if constexpr (!kInUb) twinpu_reject("outside the UB is not supported by twinpu");
+constexpr AscendC::TPosition position_in(AscendC::Hardware memory) {
+  using At = AscendC::TPosition;
+  constexpr At kByMemory[] = {At::GM,  At::VECCALC, At::A1,        At::A2, At::B2,
+                              At::CO1, At::C2,      At::C2PIPE2GM, At::MAX};
+  return kByMemory[static_cast<int>(memory)];
+}
+
+inline int64_t id(Id which) { return twinpu_core()->ids[which]; }
+inline bool is_cube_core() { return id(kCoreType) == kCubeCores; }
+
+// Whether work for that kind of core is this core's. In a mixed kernel, the other kind skips it.
+inline bool is_for_this_core(Cores cores) {
+  if (id(kCoreType) == cores) return true;
+  if ((id(kCoreTypes) & cores) == 0) {
+    twinpu_stop(Kind::kLaunchShape,
+                "needs a %s core, which this kernel does not have\ndeclare it %s",
+                cores == kCubeCores ? "cube" : "vector",
+                cores == kCubeCores ? "__cube__ or __mix__(1, 2)" : "__vector__ or __mix__(1, 2)");
+  }
+  return false;
+}
+
+// The same, for work that says which cores a plain __aicore__ kernel gets.
+TWINPU_TRAIT(kUsesCube) inline bool does_cube_work() { return is_for_this_core(kCubeCores); }
+TWINPU_TRAIT(kUsesVector) inline bool does_vector_work() { return is_for_this_core(kVectorCores); }
+
+// The vendor's compiler orders work on tensors, but not on raw pointers or on a cube core.
+inline Order order_for(const Pointer& on_chip) {
+  return on_chip.buffer < kWholeMemory && on_chip.space == Space::kVector ? kUsualOrder
+                                                                          : Order::kManual;
 }
 
 inline void check_range(const char* what, int64_t value, int64_t low, int64_t high) {
@@ -110,3 +152,6 @@ inline void check_whole_blocks(const char* what, uint32_t bytes) {
 }
 
 }  // namespace twinpu::ascend
+
+// Lists names, with spaces between them, with their pipe and their types on dav-2201 and dav-3510.
+#define TWINPU_API(names, pipe, ...) TWINPU_LIST(names, pipe, "", on_chips(__VA_ARGS__))

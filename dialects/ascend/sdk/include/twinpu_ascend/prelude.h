@@ -12,13 +12,17 @@
 #define __global__ TWINPU_KERNEL
 #define __aicore__
 #define __host__
-#define __vector__
+#define __vector__ TWINPU_TRAIT(::twinpu::ascend::kOnlyVector)
+#define __cube__ TWINPU_TRAIT(::twinpu::ascend::kOnlyCube)
+#define __mix__(cube, vector)                                                \
+  TWINPU_TRAIT(::twinpu::ascend::mix_trait(cube, vector))                    \
+  __attribute__((diagnose_if(::twinpu::ascend::mix_trait(cube, vector) == 0, \
+                             "__mix__ takes (0, 1), (1, 0), (1, 1) or (1, 2)", "error")))
+// A launch always has all the cores that it asks for, as in batch mode.
+#define __schedmode__(mode)
+#define __inout_pipe__(...)
 #define __simd_vf__ TWINPU_TASK
 #define __simd_callee__
-#define __cube__ TWINPU_UNSUPPORTED("a cube kernel")
-#define __mix__(cube, vector) \
-  __attribute__((             \
-      diagnose_if((cube) != 0, "a kernel with cube cores is not supported by twinpu", "error")))
 #define __simt_vf__ TWINPU_UNSUPPORTED("SIMT")
 #define __aicpu__ TWINPU_UNSUPPORTED("an AI CPU kernel")
 
@@ -28,14 +32,46 @@
 #define __ca__ TWINPU_IN_SPACE(kMatrixLeft)
 #define __cb__ TWINPU_IN_SPACE(kMatrixRight)
 #define __cc__ TWINPU_IN_SPACE(kMatrixSum)
+#define __biasbuf__ TWINPU_IN_SPACE(kMatrixBias)
+#define __fbuf__ TWINPU_IN_SPACE(kMatrixScale)
+#define __ssbuf__ TWINPU_IN_SPACE(kShared)
+#define __kfc_workspace__
 #define GM_ADDR uint8_t*
 
-// Every kernel runs on vector cores.
-#define ASCEND_IS_AIV constexpr(true)
-#define ASCEND_IS_AIC constexpr(false)
+// Both kinds of core run the same code here, so these are decided when it runs.
+#define ASCEND_IS_AIV (::g_coreType == ::twinpu::ascend::kVectorCores)
+#define ASCEND_IS_AIC (::g_coreType == ::twinpu::ascend::kCubeCores)
+#define ASC_IS_AIV ASCEND_IS_AIV
+#define ASC_IS_AIC ASCEND_IS_AIC
+
+#define KERNEL_TASK_TYPE_DEFAULT(value) ::twinpu::ascend::declare_trait<1U << (value)>()
+
+enum KernelMetaType : uint8_t {
+  KERNEL_TYPE_AIV_ONLY,
+  KERNEL_TYPE_AIC_ONLY,
+  KERNEL_TYPE_MIX_AIV_1_0,
+  KERNEL_TYPE_MIX_AIC_1_0,
+  KERNEL_TYPE_MIX_AIC_1_1,
+  KERNEL_TYPE_MIX_AIC_1_2,
+};
+
+namespace twinpu::ascend {
+// Gives the bits to every kernel that reaches the call.
+template <uint64_t kBits>
+TWINPU_TRAIT(kBits)
+void declare_trait() {}
+}  // namespace twinpu::ascend
+
+constexpr uint32_t ASC_UB_SIZE = TWINPU_ARCH == 3510 ? 248 * 1024 : (192 * 1024) - 256;
+constexpr uint32_t ASC_L1_SIZE = (512 * 1024) - (TWINPU_ARCH == 3510 ? 0 : 256);
+constexpr uint32_t ASC_L0A_SIZE = 64 * 1024;
+constexpr uint32_t ASC_L0B_SIZE = 64 * 1024;
+constexpr uint32_t ASC_L0C_SIZE = (TWINPU_ARCH == 3510 ? 256 : 128) * 1024;
+constexpr uint32_t ASC_BT_SIZE = (TWINPU_ARCH == 3510 ? 4 : 1) * 1024;
 
 TWINPU_BUILTIN_VARIABLE(int64_t, block_idx, twinpu::ascend::kBlockIdx);
 TWINPU_BUILTIN_VARIABLE(int64_t, block_num, twinpu::ascend::kBlockNum);
+TWINPU_BUILTIN_VARIABLE(int32_t, g_coreType, twinpu::ascend::kCoreType);
 
 enum pipe_t : uint8_t {
   PIPE_S = static_cast<uint8_t>(twinpu::isa::Pipe::kScalar),

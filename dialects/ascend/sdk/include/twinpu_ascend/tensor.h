@@ -1,75 +1,130 @@
 #pragma once
 
 #include "twinpu/isa/probe.h"
-#include "twinpu_ascend/core.h"
+#include "twinpu_ascend/shape_info.h"
 
 namespace twinpu::ascend {
 
 // The vendor's compiler orders what goes through a tensor's accessors, but not raw pointers.
 constexpr uint64_t kAccessorTraits = kUsualOrder == Order::kTracked ? InlineAccess::kTracked : 0;
 
-// Bytes of the UB, and the buffer that they are in.
+// Bytes of an on-chip memory, and the buffer that they are in.
 struct View {
   char* address = nullptr;
   int64_t room = 0;  // up to the end of the buffer
   uint32_t bytes = 0;
   BufferId buffer = kBufferAtAddress;
   AscendC::TPosition position = AscendC::TPosition::VECCALC;
+  Space space = Space::kVector;
+  int32_t tag = 0;
 
   static View reserve(AscendC::TPosition position, uint64_t offset, uint64_t bytes,
                       bool placed_by_user = false) {
-    const Reservation made =
-        twinpu_reserve(Space::kVector, offset, whole_blocks(bytes), placed_by_user);
-    return {static_cast<char*>(made.address), static_cast<int64_t>(whole_blocks(bytes)),
-            static_cast<uint32_t>(bytes), made.buffer, position};
+    const Space space = space_of(position);
+    if (space == Space::kGlobal) twinpu_fault("is given a TPosition that is in no on-chip memory");
+    const Reservation made = twinpu_reserve(space, offset, whole_blocks(bytes), placed_by_user);
+    return {static_cast<char*>(made.address),
+            static_cast<int64_t>(whole_blocks(bytes)),
+            static_cast<uint32_t>(bytes),
+            made.buffer,
+            position,
+            space};
   }
 
   [[nodiscard]] View from(int64_t offset) const {
-    return {address + offset, room - offset,
-            static_cast<uint32_t>(offset < bytes ? bytes - offset : 0), buffer, position};
+    return {address + offset,
+            room - offset,
+            static_cast<uint32_t>(offset < bytes ? bytes - offset : 0),
+            buffer,
+            position,
+            space,
+            tag};
   }
 
-  [[nodiscard]] Pointer pointer(uint16_t alignment = kBlock) const {
-    return {address, Space::kVector, alignment, buffer};
+  // For an instruction that needs it in that memory.
+  [[nodiscard]] Pointer pointer(uint16_t alignment = kBlock, Space in = Space::kVector) const {
+    return {address, in, alignment, buffer};
   }
 };
+
+// A TensorTrait stands for its LiteType.
+template <class T, class = void>
+struct Primitive : Identity<T> {};
+template <class T>
+struct Primitive<T, decltype(void(sizeof(typename T::LiteType)))> : Identity<typename T::LiteType> {
+};
+
+// Tensors count the packed types in half bytes.
+template <class T>
+constexpr uint64_t kBitsOf = is_packed(type_of<T>()) ? 4 : 8 * sizeof(T);
+template <class T>
+constexpr uint64_t bytes_of(uint64_t count) {
+  return ((count * kBitsOf<T>)+7) / 8;
+}
+template <class T>
+constexpr uint64_t count_in(uint64_t bytes) {
+  return bytes * 8 / kBitsOf<T>;
+}
+
+// The offset of an element, which has to start a byte.
+template <class T>
+uint64_t offset_of(uint64_t index) {
+  if (kBitsOf<T> == 4 && index % 2 != 0)
+    twinpu_stop(Kind::kMisaligned, "is given an odd offset for a type of 4 bits");
+  return kBitsOf<T> == 4 ? index / 2 : index * sizeof(T);
+}
 
 }  // namespace twinpu::ascend
 
 namespace AscendC {
 
 template <class T>
-class LocalTensor {
+using PrimT = typename twinpu::ascend::Primitive<T>::Is;
+using TTagType = int32_t;
+
+TWINPU_SECTION("Tensors")
+TWINPU_API(LocalTensor GetValue SetValue operator() operator[] GetSize SetSize GetLength
+               SetBufferLen GetPhyAddr GetPosition SetUserTag GetUserTag SetShapeInfo GetShapeInfo
+                   ReinterpretCast SetAddrWithOffset,
+           "S", kYes, kYes)
+template <class T>
+class LocalTensor : public twinpu::ascend::Shaped {
  public:
-  using PrimType = T;
+  using PrimType = PrimT<T>;
 
   LocalTensor() = default;
   explicit LocalTensor(const twinpu::ascend::View& view) : view_(view) {}
   LocalTensor(TPosition pos, uint32_t addr, uint32_t tileSize) {
-    if (!twinpu::ascend::is_in_ub(pos))
-      twinpu_stop(twinpu::isa::Kind::kUnsupported, "outside the UB is not supported by twinpu");
     twinpu::ascend::check_whole_blocks("addr", addr);
-    view_ = twinpu::ascend::View::reserve(pos, addr, uint64_t{tileSize} * sizeof(T),
+    view_ = twinpu::ascend::View::reserve(pos, addr, twinpu::ascend::bytes_of<PrimType>(tileSize),
                                           /*placed_by_user=*/true);
   }
 
   LocalTensor operator[](uint32_t offset) const {
-    return LocalTensor(view_.from(int64_t{offset} * sizeof(T)));
+    return LocalTensor(view_.from(twinpu::ascend::offset_of<PrimType>(offset)));
   }
-  T& operator()(uint32_t index) const { return element(index); }
-  [[nodiscard]] T GetValue(uint32_t index) const { return element(index); }
+  PrimType& operator()(uint32_t index) const { return element(index); }
+  [[nodiscard]] PrimType GetValue(uint32_t index) const { return element(index); }
   template <class Value>
   void SetValue(uint32_t index, Value value) const {
-    element(index) = static_cast<T>(value);
+    element(index) = static_cast<PrimType>(value);
   }
 
   [[nodiscard]] uint64_t GetPhyAddr(uint32_t offset = 0) const {
-    return reinterpret_cast<uint64_t>(view_.address) + (offset * sizeof(T));
+    return reinterpret_cast<uint64_t>(view_.address) + twinpu::ascend::offset_of<PrimType>(offset);
   }
-  [[nodiscard]] uint32_t GetSize() const { return view_.bytes / sizeof(T); }
+  [[nodiscard]] uint32_t GetSize() const { return twinpu::ascend::count_in<PrimType>(view_.bytes); }
   [[nodiscard]] uint32_t GetLength() const { return view_.bytes; }
   [[nodiscard]] int32_t GetPosition() const { return static_cast<int32_t>(view_.position); }
-  void SetSize(uint32_t size) { view_.bytes = size * sizeof(T); }
+  void SetSize(uint32_t size) { view_.bytes = twinpu::ascend::bytes_of<PrimType>(size); }
+  void SetBufferLen(uint32_t dataLen) { SetSize(dataLen); }
+  void SetUserTag(TTagType tag) { view_.tag = tag; }
+  [[nodiscard]] TTagType GetUserTag() const { return view_.tag; }
+
+  template <class Other>
+  void SetAddrWithOffset(const LocalTensor<Other>& src, uint32_t offset) {
+    view_ = src[offset].twinpu_view();
+  }
 
   template <class Other>
   [[nodiscard]] LocalTensor<Other> ReinterpretCast() const {
@@ -79,10 +134,13 @@ class LocalTensor {
   [[nodiscard]] const twinpu::ascend::View& twinpu_view() const { return view_; }
 
  private:
-  [[nodiscard]] T& element(uint32_t index) const {
+  [[nodiscard]] PrimType& element(uint32_t index) const {
     using namespace twinpu::ascend;
-    return *checked<Space::kVector, 1, kAccessorTraits>(reinterpret_cast<T*>(view_.address) + index,
-                                                        view_.address + view_.room, view_.buffer);
+    if constexpr (kBitsOf<PrimType> == 4)
+      twinpu_reject("of a type of 4 bits is not supported by twinpu");
+    return *checked<Space::kVector, 1, kAccessorTraits>(
+        reinterpret_cast<PrimType*>(view_.address) + index, view_.address + view_.room,
+        view_.buffer);
   }
 
   twinpu::ascend::View view_;
@@ -92,12 +150,13 @@ enum CacheRwMode : uint8_t { READ = 1, WRITE = 2, RW = 3 };
 enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_PERSISTENT = 4 };
 
 // Its bounds are those of the allocation that it points into, as on the card.
+TWINPU_API(GlobalTensor SetGlobalBuffer SetL2CacheHint, "S", kYes, kYes)
 template <class T>
-class GlobalTensor {
+class GlobalTensor : public twinpu::ascend::Shaped {
  public:
-  using PrimType = T;
+  using PrimType = PrimT<T>;
 
-  void SetGlobalBuffer(T* buffer, uint64_t bufferSize = 0) {
+  void SetGlobalBuffer(PrimType* buffer, uint64_t bufferSize = 0) {
     address_ = buffer;
     size_ = bufferSize;
   }
@@ -111,35 +170,43 @@ class GlobalTensor {
 
   GlobalTensor operator[](uint64_t offset) const {
     GlobalTensor rest;
-    rest.SetGlobalBuffer(address_ + offset, offset < size_ ? size_ - offset : 0);
+    rest.SetGlobalBuffer(GetPhyAddr(offset), offset < size_ ? size_ - offset : 0);
     return rest;
   }
-  T& operator()(uint64_t index) const { return element(index); }
-  [[nodiscard]] T GetValue(uint64_t index) const { return element(index); }
-  void SetValue(uint64_t index, T value) const { element(index) = value; }
+  PrimType& operator()(uint64_t index) const { return element(index); }
+  [[nodiscard]] PrimType GetValue(uint64_t index) const { return element(index); }
+  void SetValue(uint64_t index, PrimType value) const { element(index) = value; }
 
-  [[nodiscard]] const T* GetPhyAddr() const { return address_; }
-  [[nodiscard]] T* GetPhyAddr(uint64_t offset) const { return address_ + offset; }
+  [[nodiscard]] const PrimType* GetPhyAddr() const { return address_; }
+  [[nodiscard]] PrimType* GetPhyAddr(uint64_t offset) const {
+    return address_ + (twinpu::ascend::kBitsOf<PrimType> == 4
+                           ? twinpu::ascend::offset_of<PrimType>(offset)
+                           : offset);
+  }
   [[nodiscard]] uint64_t GetSize() const { return size_; }
 
   template <class Other>
   [[nodiscard]] GlobalTensor<Other> ReinterpretCast() const {
     GlobalTensor<Other> other;
-    other.SetGlobalBuffer(reinterpret_cast<Other*>(address_), size_ * sizeof(T) / sizeof(Other));
+    other.SetGlobalBuffer(
+        reinterpret_cast<PrimT<Other>*>(address_),
+        size_ * twinpu::ascend::kBitsOf<PrimType> / twinpu::ascend::kBitsOf<PrimT<Other>>);
     return other;
   }
 
-  [[nodiscard]] twinpu::isa::Pointer twinpu_pointer(uint16_t alignment = alignof(T)) const {
+  [[nodiscard]] twinpu::isa::Pointer twinpu_pointer(uint16_t alignment = alignof(PrimType)) const {
     return {address_, twinpu::isa::Space::kGlobal, alignment};
   }
 
  private:
-  [[nodiscard]] T& element(uint64_t index) const {
+  [[nodiscard]] PrimType& element(uint64_t index) const {
     using namespace twinpu::ascend;
-    return *checked<Space::kGlobal, alignof(T), kAccessorTraits>(address_ + index);
+    if constexpr (kBitsOf<PrimType> == 4)
+      twinpu_reject("of a type of 4 bits is not supported by twinpu");
+    return *checked<Space::kGlobal, alignof(PrimType), kAccessorTraits>(address_ + index);
   }
 
-  T* address_ = nullptr;
+  PrimType* address_ = nullptr;
   uint64_t size_ = 0;
 };
 

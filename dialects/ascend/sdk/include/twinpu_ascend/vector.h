@@ -92,6 +92,7 @@ void require_meaning() {
 
 template <class Op, class T>
 void issue_map(const Map& map) {
+  if (!does_vector_work()) return;
   // The bounds come first: an operand that runs into the next buffer overlaps it too.
   issue(Pipe::kVector, map);
   constexpr bool kAccumulates =
