@@ -46,17 +46,20 @@ void CoreChecker::start(machine::Core& core, Ledger& ledger, std::uint64_t launc
   }
   tracer_.start(core, ledger);
   flags_.start();
+  cache_.start(core, ledger.caches());
   pipes_.start(core, tracer_.step());
   collected_.clear();
 }
 
 void CoreChecker::finish() {
   flags_.finish(*core_);
+  cache_.finish();
   tracer_.finish();
 }
 
 void CoreChecker::on_instruction(const machine::Event& event) {
   tracer_.settle();
+  cache_.settle();
   if (event.order == isa::Order::kBlocking) pipes_.drain();
   if (event.accesses.empty()) return on_sync(event);
   if (event.accesses.back().picks != nullptr) return on_picked(event);
@@ -233,6 +236,7 @@ void CoreChecker::on_sync(const machine::Event& event) {
   } else if (const auto* fence = event.instruction.as<isa::Fence>()) {
     pipes_.fence(*fence);
   } else if (const auto* arrive = event.instruction.as<isa::Arrive>()) {
+    cache_.publish();
     tracer_.arrive(*arrive);
   } else if (const auto* await = event.instruction.as<isa::Await>()) {
     tracer_.await(*await);
@@ -243,7 +247,10 @@ void CoreChecker::on_sync(const machine::Event& event) {
   } else if (const auto* lock = event.instruction.as<isa::Lock>()) {
     tracer_.pass_lock(*lock);
   } else if (const auto* post = event.instruction.as<isa::Post>()) {
+    cache_.publish();
     tracer_.post(*post, pipes_.steps_before(event.pipe));
+  } else if (const auto* flush = event.instruction.as<isa::Flush>()) {
+    cache_.flush(*flush);
   } else if (const auto* collect = event.instruction.as<isa::Collect>()) {
     const Passage passage = tracer_.collect(*collect);
     // Only the latest of a meeting matters to a pipe that has not yet followed the earlier ones.
@@ -278,6 +285,11 @@ CoreChecker::Target CoreChecker::shared_with_neighbours(const machine::Buffer& b
 }
 
 void CoreChecker::observe_inline(const Use& use, const Span& span, const Target& target) {
+  if (use.is_cached && !use.writes && !use.polls && cache_.was_just_flushed(span.begin)) {
+    Use again = use;
+    again.polls = true;
+    return observe(again, span, target);
+  }
   observe(use, span, target);
   if (use.writes) return target.shadow != nullptr ? target.shadow->set(span) : void();
   // A core that waits on a copy of a flag is waiting on the flag.
@@ -295,6 +307,10 @@ void CoreChecker::observe_scatter(const Use& use, std::span<const std::uintptr_t
     pipes_.record(use, {address, bytes}, target.buffer);
   if (target.zone != nullptr)
     tracer_.record_scatter(use, addresses, bytes, range.begin, *target.zone);
+  if (use.writes && target.buffer.space == chip::Space::kGlobal) {
+    for (const std::uintptr_t address : addresses)
+      cache_.observe(use, {address, bytes}, target.buffer);
+  }
   if (!use.writes || target.shadow == nullptr || target.shadow->is_set(range)) return;
   for (const std::uintptr_t address : addresses) target.shadow->set({address, bytes});
 }

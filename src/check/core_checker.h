@@ -38,7 +38,9 @@ class CoreChecker {
       pipes_.check(use, span, target.buffer);
       pipes_.record(use, span, target.buffer);
     }
-    if (target.zone != nullptr) tracer_.record(use, span, *target.zone);
+    if (target.zone == nullptr) return;
+    tracer_.record(use, span, *target.zone);
+    if (target.buffer.space == chip::Space::kGlobal) cache_.observe(use, span, target.buffer);
   }
   // The same for inline code, which may be waiting for another core.
   void observe_inline(const Use& use, const Span& span, const Target& target);
@@ -93,6 +95,7 @@ class CoreChecker {
   Tracer tracer_;
   Flags flags_;
   PipeRaces pipes_;
+  ScalarCache cache_;
 };
 
 }  // namespace twinpu::check

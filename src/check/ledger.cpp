@@ -106,7 +106,9 @@ std::vector<report::Finding> Ledger::finish(const machine::Launch& launch) {
     if (has_polling_ && zone.is_written) order_.add_flags(zone);
   }
   races_.search(launch, order_, all_zones(), true);
-  return races_.findings();
+  std::vector<report::Finding> findings = races_.findings();
+  caches_.find_shared_lines(launch, has_polling_, findings);
+  return findings;
 }
 
 Usage Ledger::take_usage() {

@@ -6,6 +6,7 @@
 
 #include "twinpu/base/pinned.h"
 #include "twinpu/check/core_races.h"
+#include "twinpu/check/scalar_cache.h"
 #include "twinpu/check/usage.h"
 #include "twinpu/machine/core.h"
 
@@ -32,6 +33,8 @@ class Ledger : Pinned {
   void leave(machine::Core& core);
   void note_polling() { has_polling_.store(true, std::memory_order_relaxed); }
 
+  CacheLedger& caches() { return caches_; }
+
   std::vector<report::Finding> finish(const machine::Launch& launch);
   Usage take_usage();
 
@@ -50,6 +53,7 @@ class Ledger : Pinned {
   std::uint64_t bytes_ = 0;
   std::atomic<bool> has_polling_ = false;
   CoreRaces races_;
+  CacheLedger caches_;
 };
 
 }  // namespace twinpu::check

@@ -40,7 +40,10 @@ Use Probes::use_of(const InlineAccess& access) const {
           .writes = writes,
           .atomic = writes && has(access, InlineAccess::kAtomic),
           .polls = !writes && has(access, InlineAccess::kPolls),
-          .is_inline = true};
+          .is_inline = true,
+          .is_cached = core_->running_pipe() == chip::Pipe::kScalar &&
+                       !has(access, InlineAccess::kUncached) &&
+                       !has(access, InlineAccess::kAtomic)};
 }
 
 // A core lives in its own stack, above the kernel's frames.

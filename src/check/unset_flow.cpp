@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "twinpu/check/flows/folding.h"
+#include "twinpu/check/flows/grouping.h"
 #include "twinpu/check/flows/lanewise.h"
 #include "twinpu/check/flows/moving.h"
 #include "twinpu/check/wording.h"

@@ -14,6 +14,7 @@ struct Use {
   bool atomic = false;
   bool polls = false;
   bool is_inline = false;
+  bool is_cached = false;  // it goes through the scalar unit's cache
   std::uint8_t operand = 0;
   const void* values = nullptr;  // what a write of one run is about to store, if that is at hand
   std::uint64_t** digest = nullptr;  // Event::digest, if the machine can work it out

@@ -215,7 +215,9 @@ struct Cut : Takes<3, kFloatTypes> {
 };
 
 template <class First, class Second>
-struct Fused : Signless<3, kFloatTypes | kShortIntegers> {
+struct Fused
+    : Signless<3, __is_same(First, Mul) && __is_same(Second, Add) ? kAllTypes
+                                                                  : kFloatTypes | kShortIntegers> {
   TWINPU_MEANING(V a, V b, V c) {
     return Second::template of<Math>(First::template of<Math>(a, b), c);
   }
@@ -224,6 +226,40 @@ struct Fused : Signless<3, kFloatTypes | kShortIntegers> {
 // Into [-limit, limit], and NaN to the limit: for chips that have no infinity.
 struct Saturate : Takes<2, kFloatTypes> {
   TWINPU_MEANING(V a, V limit) { return select(a < -limit, -limit, select(a < limit, a, limit)); }
+};
+
+// The same, but NaN to 0.
+struct Finite : Takes<2, kFloatTypes> {
+  TWINPU_MEANING(V a, V limit) { return select(is_nan(a), V{}, Saturate::of<Math>(a, limit)); }
+};
+
+// A function of one operand, of the result of another.
+template <class First, class Last, TypeSet kLegal = Last::kLegalTypes>
+struct Then : Takes<First::kArity, kLegal> {
+  template <class Math, class... Vs>
+  TWINPU_INLINE static auto of(Vs... operands) {
+    return Last::template of<Math>(First::template of<Math>(operands...));
+  }
+};
+using AddRelu = Then<Add, Relu, kTypes<Half, float, int16_t, int64_t, uint64_t>>;
+using SubRelu = Then<Sub, Relu, AddRelu::kLegalTypes>;
+using MulAddRelu = Then<Fused<Mul, Add>, Relu, kTypes<Half, float, int64_t, uint64_t>>;
+using AbsSub = Then<Sub, Abs, kTypes<Half, float>>;
+using ExpSub = Then<Sub, Exp, kTypes<Half, float>>;
+
+// The sign bit stays, unless the shift is by more than the width.
+struct ShiftLeftKeepingSign : Takes<2, kSignedTypes> {
+  TWINPU_MEANING(V a, V n) {
+    const V sign = splat<V>(1) << (kWidthOf<V> - 1);
+    return select(to_bits(n) > kWidthOf<V>, V{}, (ShiftLeft::of<Math>(a, n) & ~sign) | (a & sign));
+  }
+};
+
+// Adds the last bit that is shifted out.
+struct ShiftRightRounding : Takes<2, kTypes<int16_t, int32_t>> {
+  TWINPU_MEANING(V a, V n) {
+    return ShiftRight::of<Math>(a, n) + select(n == 0, V{}, ShiftRight::of<Math>(a, n - 1) & 1);
+  }
 };
 
 #undef TWINPU_MEANING
@@ -245,7 +281,8 @@ using Ops =
          op::AddTowardZero, op::Rem, op::Unless<op::Differs>, op::Unless<op::Less>,
          op::Unless<op::LessEqual>, op::Unless<op::Greater>, op::Unless<op::GreaterEqual>,
          op::Floor, op::Ceil, op::Trunc, op::Round, op::RoundEven, op::Hypot, op::Pow, op::Erf,
-         op::Softplus>;
+         op::Softplus, op::Finite, op::AddRelu, op::SubRelu, op::MulAddRelu, op::AbsSub, op::ExpSub,
+         op::ShiftLeftKeepingSign, op::ShiftRightRounding>;
 
 enum class OpId : uint8_t {};
 

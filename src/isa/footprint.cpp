@@ -1,6 +1,7 @@
 #include "twinpu/isa/footprint.h"
 
 #include "twinpu/isa/footprints/folding.h"
+#include "twinpu/isa/footprints/grouping.h"
 #include "twinpu/isa/footprints/lanewise.h"
 #include "twinpu/isa/footprints/moving.h"
 

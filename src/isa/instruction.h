@@ -5,6 +5,7 @@
 
 #include "twinpu/isa/instructions/control.h"
 #include "twinpu/isa/instructions/folding.h"
+#include "twinpu/isa/instructions/grouping.h"
 #include "twinpu/isa/instructions/lanewise.h"
 #include "twinpu/isa/instructions/moving.h"
 
@@ -13,8 +14,8 @@ namespace twinpu::isa {
 template <class... As, class... Bs>
 List<As..., Bs...> operator+(List<As...>, List<Bs...>);
 
-using DataInstructions =
-    decltype(MovingInstructions{} + LanewiseInstructions{} + FoldingInstructions{});
+using DataInstructions = decltype(MovingInstructions{} + LanewiseInstructions{} +
+                                  FoldingInstructions{} + GroupingInstructions{});
 using Instructions = decltype(DataInstructions{} + ControlInstructions{});
 
 enum class Opcode : uint8_t {};

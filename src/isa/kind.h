@@ -21,6 +21,8 @@ enum class Kind : uint8_t {
   kPipeRace,
   kCoreRace,
   kHostRace,
+  kStaleRead,
+  kSharedLine,
   kDeadlock,
   kDivergentBarrier,
   kFlagMisuse,

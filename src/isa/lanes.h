@@ -121,12 +121,12 @@ TWINPU_INLINE auto widen(V stored) {
   }
 }
 
-// The bits of floats, rounded to nearest even at bit kSmallestOf and shifted down by as much.
-template <int kSmallestOf, class V>
+// The bits of floats, rounded to nearest even at bit kLowest and shifted down by as much.
+template <int kLowest, class V>
 TWINPU_INLINE auto nearest_high_bits(V floats) {
   const auto bits = to_bits(floats);
-  const auto rounded = bits + ((1U << (kSmallestOf - 1)) - 1) + ((bits >> kSmallestOf) & 1U);
-  return select(is_nan(floats), quiet_bits(floats), rounded) >> kSmallestOf;
+  const auto rounded = bits + ((1U << (kLowest - 1)) - 1) + ((bits >> kLowest) & 1U);
+  return select(is_nan(floats), quiet_bits(floats), rounded) >> kLowest;
 }
 
 // Rounds to nearest even. Small floats need round_to().

@@ -106,6 +106,10 @@ constexpr bool is_packed(Type type) {
   return type == Type::kInt4 || type == Type::kFp4E2M1 || type == Type::kFp4E1M2;
 }
 
+constexpr Type unsigned_of(uint32_t bytes) {
+  return static_cast<Type>((2 * __builtin_ctz(bytes)) + 1);
+}
+
 // For a packed type, that of a pair.
 constexpr uint32_t size_of(Type type) {
   if (type < Type::kHalf) return 1U << (static_cast<unsigned>(type) / 2);

@@ -47,6 +47,8 @@ class Naming {
   [[nodiscard]] virtual std::string pipe_sync(chip::Pipe earlier, chip::Pipe later) const = 0;
   // Likewise for two cores.
   [[nodiscard]] virtual std::string core_sync(Place first, Place second) const = 0;
+  // What to do so that the scalar unit's cache is written back and emptied.
+  [[nodiscard]] virtual std::string cache_flush() const { return "flush the cache"; }
   // If the core runs scalar code but has no memory of its own, how to keep it from using any.
   [[nodiscard]] virtual std::string memoryless_fix(Place /*place*/) const { return {}; }
 };

@@ -70,6 +70,8 @@ class Blocks final : public machine::Naming {
     return is_cube(first) || is_cube(second) ? "SyncAll<false>()" : "SyncAll()";
   }
 
+  [[nodiscard]] std::string cache_flush() const override { return "call DataCacheCleanAndInvalid"; }
+
  private:
   [[nodiscard]] bool is_cube(machine::Place place) const { return place.core < block_.cubes; }
 

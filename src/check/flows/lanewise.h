@@ -43,8 +43,8 @@ inline void follow(const isa::Map& map, Flow& flow) {
   }
   if (is_cleared_by_zero(map))
     return pass_unless_zero(flow, map, 0), pass_unless_zero(flow, map, 1);
-  for (const isa::Operand& from : map.from)
-    flow.pass(map.shape, map.to, map.to_type(), from, map.type);
+  for (int i = 0; i < 3; ++i)
+    flow.pass(map.shape, map.to, map.to_type(), map.from[i], map.from_type(i));
 }
 
 // A byte that several results share stays set while one of them is, since counts are rounded up to
@@ -81,6 +81,32 @@ inline void follow(const isa::Convert& convert, Flow& flow) {
     } else {
       flow.pass(to, size_of(to_type), from, size_of(from_type), row.count);
     }
+  });
+}
+
+// What is not chosen does no harm.
+inline void follow(const isa::Blend& blend, Flow& flow) {
+  const std::uint64_t size = size_of(blend.type);
+  isa::for_each_row(blend.shape, [&](const isa::Row& row) {
+    const isa::Truths bits{blend.bits.start + (row.outer * blend.bits.outer_stride)};
+    const std::uint64_t lane = (row.inner * blend.shape.count) + row.first;
+    char* const to = row.in(blend.to, blend.type);
+    for (const isa::Operand& from : blend.from) {
+      if (!from.in_memory()) continue;
+      flow.use(from.start);
+      flow.unset_in(row.in(from, blend.type), row.count, size,
+                    [&](std::uint64_t first, std::uint64_t end) {
+                      for (; first < end; ++first) {
+                        if (isa::is_true(bits, lane + first) == (&from == blend.from))
+                          flow.taint(to, first, first + 1, size);
+                      }
+                    });
+    }
+    if (!bits.in_memory()) return;
+    flow.use(bits.start);
+    flow.unset_in(
+        bits.start.at() + (lane / 8), row.count / 8, 1,
+        [&](std::uint64_t first, std::uint64_t end) { flow.taint(to, first, end, 8 * size); });
   });
 }
 

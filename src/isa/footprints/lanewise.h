@@ -7,7 +7,7 @@
 namespace twinpu::isa::footprints {
 
 inline void list(const Map& map, Accesses accesses) {
-  for (const Operand& from : map.from) accesses.add(from, map.type, map.shape, kRead);
+  for (int i = 0; i < 3; ++i) accesses.add(map.from[i], map.from_type(i), map.shape, kRead);
   accesses.add(map.to, map.to_type(), map.shape, kWrite);
 }
 
@@ -38,5 +38,13 @@ inline void list(const Convert& convert, Accesses accesses) {
 }
 
 inline std::uint64_t work_of(const Convert& convert) { return work_of(convert.shape); }
+
+inline void list(const Blend& blend, Accesses accesses) {
+  accesses.add(blend.bits, Type::kUint8, {blend.bytes_of_bits(), 1, blend.shape.outer}, kRead);
+  for (const Operand& from : blend.from) accesses.add(from, blend.type, blend.shape, kRead);
+  accesses.add(blend.to, blend.type, blend.shape, kWrite);
+}
+
+inline std::uint64_t work_of(const Blend& blend) { return work_of(blend.shape); }
 
 }  // namespace twinpu::isa::footprints

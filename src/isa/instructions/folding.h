@@ -30,6 +30,7 @@ struct Reduce {
   Operand from;
   bool finite = false;
   bool of_magnitudes = false;
+  uint64_t* kept = nullptr;  // if set, a register that also gets the first result
 };
 
 // A window sliding over an image in height, width, channel order. Partial windows are dropped.

@@ -25,6 +25,11 @@ struct Map {
   bool undefined = false;    // the chip leaves arbitrary bytes there, so they count as unset
   Range range;               // of from[0], where an approximate function holds its accuracy
   bool approximate = false;  // the chip is less accurate than the operation
+  uint8_t halves = 0;        // a bit for each source that is of Half, while the rest are of float
+
+  [[nodiscard]] Type from_type(int index) const {
+    return (halves >> index & 1) != 0 ? Type::kHalf : type;
+  }
 
   [[nodiscard]] Type to_type() const {
     return op == kOpId<op::MulWide> ? static_cast<Type>(static_cast<int>(type) + 2) : type;
@@ -59,6 +64,24 @@ struct Convert {
   bool rectifies = false;  // op::Relu is applied last
 };
 
-using LanewiseInstructions = List<Map, Compare, Convert>;
+// Each element is from[0]'s where its bit is set, and from[1]'s elsewhere. The elements of an outer
+// step take their bits row by row, the lowest of each byte first.
+struct Blend {
+  Type type{};
+  Shape shape;
+  Operand to;
+  Operand from[2];
+  Operand bits;  // it may point to a register
+
+  [[nodiscard]] uint64_t bytes_of_bits() const {
+    const uint64_t lanes = !shape.masked        ? shape.count * shape.inner
+                           : shape.mask[1] != 0 ? 128 - __builtin_clzll(shape.mask[1])
+                           : shape.mask[0] != 0 ? 64 - __builtin_clzll(shape.mask[0])
+                                                : 0;
+    return (lanes + 7) / 8;
+  }
+};
+
+using LanewiseInstructions = List<Map, Compare, Convert, Blend>;
 
 }  // namespace twinpu::isa

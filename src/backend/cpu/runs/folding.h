@@ -13,6 +13,8 @@ inline void run(const isa::Reduce& reduce) {
     saturate(reduce.to.start.at(static_cast<std::int64_t>(row) * reduce.to.inner_stride),
              reduce.type, 1);
   }
+  if (reduce.kept != nullptr)
+    std::memcpy(reduce.kept, reduce.to.start.address, size_of(reduce.type));
 }
 
 inline void run(const isa::Pool& pool) {
@@ -24,6 +26,11 @@ inline void run(const isa::Pool& pool) {
 inline void run(const isa::Unpool& unpool) { simd::run(unpool); }
 inline void run(const isa::Prune& prune) { simd::run(prune); }
 inline void run(const isa::Histogram& histogram) { simd::run(histogram); }
+
+inline void run(const isa::FoldGroups& fold) { simd::run(fold); }
+inline void run(const isa::Sort& sort) { simd::run(sort); }
+inline void run(const isa::Merge& merge) { simd::run(merge); }
+inline void run(const isa::Ramp& ramp) { simd::run(ramp); }
 
 inline void run(const isa::Convolve& convolve) {
   simd::run(convolve);

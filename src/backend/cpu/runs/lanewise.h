@@ -92,7 +92,40 @@ inline bool can_join_rows(const isa::Map& map) {
   run_rows(map);
 }
 
-inline void run(const isa::Map& map) { can_join_rows(map) ? run_joined(map) : run_rows(map); }
+[[gnu::noinline]] inline void run_widened(const isa::Map& map) {
+  constexpr std::uint64_t kChunk = kChunkBytes / sizeof(float);
+  const isa::Convert widening{Type::kFloat, Type::kHalf};
+  alignas(64) std::array<std::array<char, kChunkBytes>, 3> widened;
+  for_each_row(map.shape, [&](const Row& row) {
+    for (std::uint64_t done = 0; done < row.count; done += kChunk) {
+      const Row part{row.outer, row.inner, row.first + static_cast<std::int64_t>(done),
+                     std::min(kChunk, row.count - done)};
+      std::array<simd::Input, 3> inputs;
+      for (int i = 0; i < 3; ++i) {
+        inputs[i] = input_at(part, map.from[i], map.from_type(i));
+        if (map.from_type(i) == map.type) continue;
+        simd::convert(widening, widened[i].data(), inputs[i].row, nullptr, part.count);
+        inputs[i].row = widened[i].data();
+      }
+      kernel_for(map.op, map.type)(part.in(map.to, map.type), inputs.data(), part.count);
+    }
+  });
+}
+
+inline void run(const isa::Map& map) {
+  if (map.halves != 0) return run_widened(map);
+  can_join_rows(map) ? run_joined(map) : run_rows(map);
+}
+
+inline void run(const isa::Blend& blend) {
+  for_each_row(blend.shape, [&](const Row& row) {
+    const std::array inputs = {input_at(row, blend.from[0], blend.type),
+                               input_at(row, blend.from[1], blend.type)};
+    simd::blend(row.in(blend.to, blend.type), inputs.data(), size_of(blend.type), row.count,
+                blend.bits.start.at(row.outer * blend.bits.outer_stride),
+                (row.inner * blend.shape.count) + row.first);
+  });
+}
 
 inline void run(const isa::Compare& compare) {
   const simd::MapKernel kernel = kernel_for(compare.op, compare.type);

@@ -3,6 +3,7 @@
 // Executes instructions that move elements or update them in place.
 
 #include <cstring>
+#include <vector>
 #include "twinpu/backend/cpu/simd/moving.h"
 
 namespace twinpu::backend::runs {
@@ -12,7 +13,18 @@ inline void run(const isa::Copy& copy) {
   std::memmove(copy.to.start.at(), copy.from.start.at(), copy.to.bytes);
 }
 
-inline void run(const isa::Transpose& transpose) { simd::run(transpose); }
+// A matrix may be turned in place if its rows have no gaps.
+inline void run(const isa::Transpose& transpose) {
+  const isa::Region from = isa::joined(transpose.from);
+  if (transpose.to.start.address != from.start.address || from.inner.count * from.outer.count != 1)
+    return simd::run(transpose);
+  thread_local std::vector<char> rows;
+  rows.assign(from.start.at(), from.start.at() + from.bytes);
+  isa::Transpose aside = transpose;
+  aside.from.start.address = rows.data();
+  simd::run(aside);
+}
+
 inline void run(const isa::Reverse& reverse) { simd::run(reverse); }
 inline void run(const isa::PickedCopy& copy) { simd::run(copy); }
 inline void run(const isa::Repack& repack) { simd::run(repack); }

@@ -31,5 +31,9 @@ void evaluate(isa::Function function, float* lanes, std::size_t count);
 
 std::size_t find_outside(isa::Range range, isa::Type type, const char* row, std::size_t count);
 
+// One row of isa::Blend, whose bits start at `first_bit`.
+void blend(char* to, const Input* from, std::size_t element_bytes, std::size_t count,
+           const char* bits, std::uint64_t first_bit);
+
 }  // namespace twinpu::backend::simd
 #pragma GCC visibility pop

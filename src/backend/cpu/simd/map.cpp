@@ -1,8 +1,8 @@
 #include <array>
-#include <bit>
 #include <utility>
 
 #include "lanewise.h"
+#include "picking.h"
 #include "target.h"
 
 namespace twinpu::backend::simd {
@@ -94,7 +94,31 @@ void pack_flags(char* to, const char* from, std::size_t element_bytes, std::size
     });
   };
   with_type<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(
-      static_cast<isa::Type>((2 * std::countr_zero(element_bytes)) + 1), pack);
+      isa::unsigned_of(element_bytes), pack);
+}
+
+void blend(char* to, const Input* from, std::size_t element_bytes, std::size_t count,
+           const char* bits, std::uint64_t first_bit) {
+  with_type<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(
+      isa::unsigned_of(element_bytes), [&]<class T> {
+        constexpr int kWidth = 32;
+        using V = isa::Vec<T, kWidth>;
+        std::array<V, 2> constants;
+        const Source<V> set(from[0], constants[0]);
+        const Source<V> clear(from[1], constants[1]);
+        for_each_vector<kWidth>(count, [&](std::size_t first, std::size_t lanes) {
+          std::uint64_t word = 0;
+          const char* const start = bits + ((first_bit + first) / 8);
+          if (first_bit % 8 == 0 && lanes == kWidth) {
+            word = isa::load<std::uint32_t>(start);
+          } else {
+            std::memcpy(&word, start, ((first_bit % 8) + lanes + 7) / 8);
+          }
+          const V chosen = lanes_of<V>(static_cast<std::uint32_t>(word >> (first_bit % 8)));
+          store_first(to + (first * sizeof(T)),
+                      chosen != 0 ? set.at(first, lanes) : clear.at(first, lanes), lanes);
+        });
+      });
 }
 
 void evaluate(isa::Function function, float* lanes, std::size_t count) {

@@ -80,8 +80,8 @@ void cast(AscendC::RoundMode round_mode, const Shape& shape, Operand to, Operand
   const auto mode = static_cast<unsigned>(round_mode);
   if (mode > 7 || ((cast_modes<To, From>() >> mode) & 1) == 0)
     twinpu_fault("is given a RoundMode that " TWINPU_CHIP_NAME " lacks for these types");
-  issue(Pipe::kVector,
-        Convert{type_of<To>(), type_of<From>(), kRoundings[mode], false, 0, shape, to, from});
+  issue_vector(to.start, Convert{type_of<To>(), type_of<From>(), kRoundings[mode], false, 0, shape,
+                                 to, from});
   check_overlap(shape, {to, sizeof(To)}, {from, sizeof(From)});
 }
 
@@ -93,7 +93,7 @@ template <class T, class U>
 void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, const RoundMode& roundMode,
           uint32_t count) {
   using namespace twinpu::ascend;
-  cast<T, U>(roundMode, {count}, strided(dst), strided(src));
+  cast<T, U>(roundMode, {counted(count).count}, strided(dst), strided(src));
 }
 
 // A repeat is 256 bytes of the wider type.
@@ -101,17 +101,21 @@ template <class T, class U, bool isSetMask = true>
 void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, const RoundMode& roundMode,
           twinpu::ascend::Mask mask, uint8_t repeatTime, const UnaryRepeatParams& p) {
   using namespace twinpu::ascend;
-  require_own_mask<isSetMask>();
   const Operand to = strided(dst, p.dstBlkStride, p.dstRepStride);
-  Shape shape = mask.shape(sizeof(T) > sizeof(U) ? sizeof(T) : sizeof(U), repeatTime, to);
-  if (p.dstBlkStride == 1 && p.srcBlkStride == 1) {
-    shape.count *= shape.inner;
-    shape.inner = 1;
-  } else if (sizeof(T) != sizeof(U)) {
-    twinpu_stop(Kind::kUnsupported,
-                "between widths with a block stride other than 1 is not supported by twinpu");
-  }
-  cast<T, U>(roundMode, shape, to, strided(src, p.srcBlkStride, p.srcRepStride));
+  const Operand from = strided(src, p.srcBlkStride, p.srcRepStride);
+  const auto part = [&](Shape shape, uint64_t done) {
+    check_block_stride(shape, to);
+    if (p.dstBlkStride == 1 && p.srcBlkStride == 1) {
+      shape.count *= shape.inner;
+      shape.inner = 1;
+    } else if (sizeof(T) != sizeof(U)) {
+      twinpu_stop(Kind::kUnsupported,
+                  "between widths with a block stride other than 1 is not supported by twinpu");
+    }
+    cast<T, U>(roundMode, shape, after(to, done), after(from, done));
+  };
+  for_each_part(repeated<isSetMask>(mask, repeatTime),
+                sizeof(T) > sizeof(U) ? sizeof(T) : sizeof(U), part);
 }
 
 }  // namespace AscendC

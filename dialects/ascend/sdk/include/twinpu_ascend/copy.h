@@ -3,7 +3,7 @@
 // Copies between global memory and the UB, and within the UB.
 
 #include "twinpu_ascend/modes.h"
-#include "twinpu_ascend/tensor.h"
+#include "twinpu_ascend/repeat.h"
 
 namespace AscendC {
 
@@ -59,9 +59,6 @@ using DataCopyPadParams = DataCopyPadExtParams<uint64_t>;
 
 namespace twinpu::ascend {
 
-// For elements that the card leaves undefined.
-constexpr Operand kGarbage{{}, 0, 0, uint64_t{kFreshPattern} * 0x100000001};
-
 // A plain copy on the pipe of its path. One to global memory obeys the atomic mode.
 inline void move(const Region& to, const Region& from) {
   const bool loads = from.start.space == Space::kGlobal;
@@ -106,11 +103,6 @@ inline void copy(Pointer to, Pointer from, const AscendC::DataCopyParams& params
   const int64_t bytes = int64_t{params.blockLen} * kBlock;
   copy(to, bytes + (int64_t{params.dstGap} * kBlock), from,
        bytes + (int64_t{params.srcGap} * kBlock), bytes, params.blockCount);
-}
-
-template <class T>
-Pointer pointer(const AscendC::LocalTensor<T>& tensor) {
-  return tensor.twinpu_view().pointer();
 }
 
 template <class T>
@@ -224,7 +216,8 @@ void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
   if (left > 0 || padParams.rightPadding > 0) return pad(unaligned + end, padded - end);
   // If no padding is asked for, a run's first element fills its last block.
   const uint64_t dummies = (padded - end) / sizeof(T);
-  issue(Pipe::kLoad, Copy{{unaligned + end, sizeof(T), {dummies, sizeof(T)}, {runs, pitch}},
+  issue(Pipe::kLoad,
+        twinpu::isa::Copy{{unaligned + end, sizeof(T), {dummies, sizeof(T)}, {runs, pitch}},
                           {from, sizeof(T), {dummies, 0}, {runs, from_pitch}}});
 }
 

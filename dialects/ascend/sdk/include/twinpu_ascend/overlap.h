@@ -3,20 +3,9 @@
 // How the operands of one vector operation may share memory. By the manual they coincide or lie
 // apart within a repeat, and no repeat reads what an earlier one wrote.
 
-#include "twinpu_ascend/core.h"
+#include "twinpu_ascend/repeat.h"
 
 namespace twinpu::ascend {
-
-struct Side {
-  const Operand& operand;
-  uint64_t element_bytes;
-
-  // From its first byte to its last. Strides are never negative.
-  [[nodiscard]] uint64_t extent(const Shape& shape) const {
-    return ((shape.outer - 1) * operand.outer_stride) + ((shape.inner - 1) * operand.inner_stride) +
-           (shape.count * element_bytes);
-  }
-};
 
 // Goes through the work a block of the wider type at a time, as the chip does.
 __attribute__((noinline)) inline bool reads_own_result(const Shape& shape, Side to, Side from) {

@@ -100,6 +100,13 @@ class LocalTensor : public twinpu::ascend::Shaped {
                                           /*placed_by_user=*/true);
   }
 
+  // As in `dst = src0 + src1`.
+  template <class Expression, class = typename Expression::IsExpression>
+  void operator=(
+      const Expression& expression) const {  // NOLINT(misc-unconventional-assign-operator)
+    expression.assign_to(*this);
+  }
+
   LocalTensor operator[](uint32_t offset) const {
     return LocalTensor(view_.from(twinpu::ascend::offset_of<PrimType>(offset)));
   }

@@ -3,13 +3,8 @@
 // Computation on registers. Each line of the table gives a meaning, its element types, and whether
 // the inactive lanes may keep their values.
 
+#include "twinpu_ascend/options.h"
 #include "twinpu_ascend/reg/registers.h"
-
-namespace AscendC {
-
-enum class CMPMODE : uint8_t { LT, GT, EQ, LE, GE, NE };
-
-}  // namespace AscendC
 
 namespace twinpu::ascend {
 
