@@ -7,7 +7,8 @@ twinpu_layer(isa USES chip)
 # Kernels are compiled against these, so a program runs only with the twinpu that has the same ones.
 file(GLOB abi_headers CONFIGURE_DEPENDS isa/instructions/*.h)
 list(APPEND abi_headers
-  isa/abi.h isa/element.h isa/instruction.h isa/kind.h isa/operand.h isa/probe.h isa/type.h)
+  isa/abi.h isa/element.h isa/instruction.h isa/kind.h isa/operand.h isa/probe.h isa/threads.h
+  isa/type.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${abi_headers})
 foreach(header IN LISTS abi_headers)
   file(READ ${header} text)
@@ -39,7 +40,7 @@ set_target_properties(twinpu_shared PROPERTIES OUTPUT_NAME twinpu
 twinpu_stage(twinpu_chip_sdk chip include/twinpu/chip space.h)
 twinpu_stage(twinpu_isa_sdk isa include/twinpu/isa
   abi.h convert.h element.h instruction.h kind.h lanes.h listing.h operand.h probe.h small_floats.h
-  type.h instructions/*.h)
+  threads.h type.h instructions/*.h)
 
 twinpu_layer(toolchain USES chip)
 twinpu_layer(compiler USES toolchain isa PRIVATE ${CLANG_CPP_LIBRARY} LLVM)

@@ -45,6 +45,10 @@ void Checker::on_task_end(machine::Core& core) {
   clear(*core.unfenced);
 }
 
+void Checker::on_threads(machine::Core& core, const machine::ThreadEvent& event) {
+  checks_of(core).probes.on_threads(event);
+}
+
 void Checker::on_core_end(machine::Core& core) {
   checks_of(core).probes.flush();
   checks_of(core).checker.finish();

@@ -14,6 +14,7 @@ class Checker final : public machine::Observer {
   void on_core_start(machine::Core& core) override;
   void on_instruction(const machine::Event& event) override;
   void on_task_end(machine::Core& core) override;
+  void on_threads(machine::Core& core, const machine::ThreadEvent& event) override;
   void on_core_end(machine::Core& core) override;
   void on_core_exit(machine::Core& core) override;
   void on_launch_end(const machine::Launch& launch, machine::Outcome& outcome) override;

@@ -290,6 +290,13 @@ void CoreChecker::observe_inline(const Use& use, const Span& span, const Target&
     again.polls = true;
     return observe(again, span, target);
   }
+  if (use.polls && target.buffer.space == chip::Space::kVector &&
+      (core_->kernel->traits & isa::kReachesThreads) != 0) {
+    // Threads and their core's scalar code run side by side, and may wait for each other there.
+    const chip::Pipe other =
+        use.pipe == chip::Pipe::kScalar ? chip::Pipe::kVector : chip::Pipe::kScalar;
+    return pipes_.fence({chip::only(other), chip::only(use.pipe)});
+  }
   observe(use, span, target);
   if (use.writes) return target.shadow != nullptr ? target.shadow->set(span) : void();
   // A core that waits on a copy of a flag is waiting on the flag.

@@ -22,6 +22,7 @@ std::uint64_t mask_of(Range part, Range whole) {
 isa::Probe* Probes::start(machine::Core& core) {
   close_all();
   core_ = &core;
+  threads_.start(core);
   is_sweeping_ = false;
   origin_ = nullptr;
   is_origin_own_ = false;
@@ -46,8 +47,10 @@ Use Probes::use_of(const InlineAccess& access) const {
                        !has(access, InlineAccess::kAtomic)};
 }
 
-// A core lives in its own stack, above the kernel's frames.
-Range Probes::stack() const { return {address_of(__builtin_frame_address(0)), address_of(core_)}; }
+Range Probes::stack() const {
+  const isa::AddressRange frames = core_->stack();
+  return {frames.begin, frames.end};
+}
 
 bool Probes::is_on_stack(const InlineAccess& access, Range bytes) const {
   const auto space = static_cast<Space>(access.space);
@@ -112,8 +115,12 @@ void Probes::catch_up() {
 std::uint64_t Probes::access(const InlineAccess& access, const void* base, const void* address,
                              std::uint64_t bytes, std::uint64_t unset) {
   if (bytes == 0) return 0;
-  catch_up();
   const Range range{address_of(address), address_of(address) + bytes};
+  if (const Window* window = threads_.is_watching() && unset == 0 ? log(access, range) : nullptr) {
+    if (window->buffer.bytes > 0) watch(access, range, window->buffer);
+    return 0;
+  }
+  catch_up();
   if (is_on_stack(access, range)) {
     open(access, nullptr, range, bytes);
     return 0;
@@ -132,6 +139,7 @@ std::uint64_t Probes::access(const InlineAccess& access, const void* base, const
   if (!writes && unset != 0) is_origin_own_ = target.zone == nullptr;
   const Span used{range.begin, used_bytes(access, bytes)};
   if (range_of(*buffer).holds(used.extent())) checker_.observe_inline(use_of(access), used, target);
+  if (threads_.is_watching()) watch(access, range, *buffer);
 
   if (unset == 0) {
     open(access, buffer, range, bytes);
@@ -144,6 +152,24 @@ std::uint64_t Probes::access(const InlineAccess& access, const void* base, const
     close_all();
   }
   return writes ? 0 : unset;
+}
+
+void Probes::watch(const InlineAccess& access, Range bytes, const Buffer& buffer) {
+  if (!core_->is_in_thread()) return;
+  threads_.observe(use_of(access), bytes, buffer);
+  if (threads_.is_watching()) return;
+  flush_logs(/*wakes=*/false);
+  close_all();
+}
+
+void Probes::on_threads(const machine::ThreadEvent& event) {
+  const bool was_watching = threads_.is_watching();
+  threads_.on_event(event);
+  const bool changes = was_watching != threads_.is_watching();
+  if (changes || event.kind == machine::ThreadEvent::kPause ||
+      (event.kind == machine::ThreadEvent::kEnd && core_->launch().grid.blocks_per_gang == 1))
+    flush();
+  if (changes) close_all();
 }
 
 void Probes::decide(const isa::Site* site, isa::Decision decision) {

@@ -6,12 +6,13 @@
 // the code only logs its addresses, and a sweep only adds to a span. Those are checked for races
 // before anything else happens on the core. A probe whose accesses follow no pattern goes quiet,
 // and logs nothing until the next instruction, once CoreChecker says that they can tell nothing
-// new.
+// new. While ThreadRaces watches, every access is a call, which does the logging.
 
 #include <memory>
 #include <optional>
 
 #include "twinpu/check/core_checker.h"
+#include "twinpu/check/thread_races.h"
 #include "twinpu/isa/probe.h"
 
 namespace twinpu::check {
@@ -27,6 +28,7 @@ class Probes {
                        std::uint64_t bytes, std::uint64_t unset);
   bool sweep(std::span<const isa::Sweep> sweeps);
   void decide(const isa::Site* site, isa::Decision decision);
+  void on_threads(const machine::ThreadEvent& event);
 
   // Before an instruction, and at the end of a task.
   void flush() {
@@ -71,10 +73,13 @@ class Probes {
   // Set if the latest unset load was from memory that this core does not have.
   [[nodiscard]] std::string memoryless_fix() const;
   void catch_up();
+  void watch(const isa::InlineAccess& access, Range bytes, const machine::Buffer& buffer);
 
   // windows.cpp
   void open(const isa::InlineAccess& access, const machine::Buffer* buffer, Range bytes,
             std::uint64_t size);
+  // Does what compiled code does in an open window. Null if the access is in none.
+  const Window* log(const isa::InlineAccess& access, Range bytes);
   void close(std::size_t index);
   void flush_logs(bool wakes);
   void flush_log(Window& window, isa::Probe& probe);
@@ -88,6 +93,7 @@ class Probes {
   void gather_strays();
 
   CoreChecker& checker_;
+  ThreadRaces threads_;
   machine::Core* core_ = nullptr;
   std::vector<isa::Probe> probes_;
   std::vector<std::unique_ptr<Window>> windows_;

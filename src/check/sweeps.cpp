@@ -49,6 +49,7 @@ TWINPU_INLINE void for_each_span(const isa::Sweep& sweep, std::uint64_t bytes,
 }  // namespace
 
 bool Probes::sweep(std::span<const isa::Sweep> sweeps) {
+  if (threads_.is_watching()) return false;
   const auto is_in_window = [&](const isa::Sweep& sweep) __attribute__((always_inline)) {
     const Window* const window = windows_[sweep.access->probe].get();
     return window != nullptr && window->range.holds(extent_of(sweep));

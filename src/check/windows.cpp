@@ -40,9 +40,19 @@ void Probes::open(const InlineAccess& access, const machine::Buffer* buffer, Ran
   window->buffer = buffer != nullptr ? *buffer : machine::Buffer{};
   window->idle = window->strays = window->swept.bytes = 0;
   window->is_quiet = buffer == nullptr;
-  probes_[access.probe] = {range.begin, range.bytes() - size + 1, size,
+  probes_[access.probe] = {range.begin, threads_.is_watching() ? 0 : range.bytes() - size + 1, size,
                            window->is_quiet ? nullptr : window->log.data(),
                            window->log.data() + kLogLength};
+}
+
+const Probes::Window* Probes::log(const InlineAccess& access, Range bytes) {
+  const Window* const window = windows_[access.probe].get();
+  isa::Probe& probe = probes_[access.probe];
+  if (window == nullptr || !window->range.holds(bytes) || probe.bytes != bytes.bytes() ||
+      probe.next == probe.end || (bytes.begin & (access.alignment - 1)) != 0)
+    return nullptr;
+  if (probe.next != nullptr) *probe.next++ = bytes.begin;
+  return window;
 }
 
 void Probes::close(std::size_t index) {

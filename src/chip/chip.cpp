@@ -34,6 +34,13 @@ const Chip& find(std::string_view name, std::string_view language) {
               language.empty() ? "" : " ", name, fmt::join(choices, ", "));
 }
 
+const Chip& find_product(std::string_view name, std::string_view language) {
+  for (const Chip& chip : all()) {
+    if (chip.language == language && name.starts_with(chip.product)) return chip;
+  }
+  throw Error(Status::kUnsupported, "the product '{}' is not supported by twinpu", name);
+}
+
 const Chip& newest(std::string_view language) {
   return *std::find_if(all().rbegin(), all().rend(),
                        [&](const Chip& chip) { return chip.language == language; });

@@ -27,6 +27,8 @@ struct Rates {
   double clock_ghz = 0;
   double global_gb_per_second = 0;
   std::uint32_t vector_bytes_per_cycle = 0;
+  double cache_gb_per_second = 0;  // of the one that all cores share
+  std::uint64_t cache_bytes = 0;
 };
 
 // Which earlier accesses an access follows with no sync in the program. Both are by the later pipe.
@@ -64,6 +66,9 @@ std::span<const Chip> all();
 
 // Throws an error that lists the choices. An empty `language` admits every chip.
 const Chip& find(std::string_view name, std::string_view language = {});
+
+// By a name such as Ascend910B3, which starts with that of its product. Throws if there is none.
+const Chip& find_product(std::string_view name, std::string_view language);
 
 const Chip& newest(std::string_view language);
 

@@ -109,7 +109,7 @@ constexpr std::array<Chip, 6> kChips = {{
      std::span(kDav2201).first<8>(),
      kAscendPipes,
      k2201Order,
-     {1.85, 1800, 256},
+     {1.85, 1800, 256, 5000, 192 * kMiB},
      false,
      64},
     {"dav-3510",
@@ -122,7 +122,7 @@ constexpr std::array<Chip, 6> kChips = {{
      kDav3510,
      kAscendPipes,
      k3510Order,
-     {1.65, 1600, 256},
+     {1.65, 1600, 256, 5000, 128 * kMiB},
      false,
      64},
 }};

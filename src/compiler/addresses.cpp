@@ -71,9 +71,10 @@ class Prologue {
     if (uses.empty() && debug == nullptr) return;
 
     llvm::Value* address =
-        variable.id ? unit_.core_field(builder_, offsetof(isa::CoreState, ids) +
-                                                     (*variable.id * sizeof(std::int64_t)))
-                    : object_address(slot);
+        variable.id           ? unit_.core_field(builder_, offsetof(isa::CoreState, ids) +
+                                                               (*variable.id * sizeof(std::int64_t)))
+        : variable.is_dynamic ? dynamic_address()
+                              : object_address(slot);
     if (debug != nullptr) show_to_debugger(debug, address);
     for (llvm::Use* use : uses) {
       auto* user = llvm::cast<llvm::Instruction>(use->getUser());
@@ -82,6 +83,9 @@ class Prologue {
         user->replaceAllUsesWith(builder_.CreateLoad(user->getType(), address));
       }
       use->set(address);
+      if (auto* member = llvm::dyn_cast<llvm::GetElementPtrInst>(user);
+          variable.id && member != nullptr && member->hasAllConstantIndices())
+        read_first(*member);
       if (user->isLifetimeStartOrEnd()) markers_.push_back(user);
     }
   }
@@ -93,6 +97,25 @@ class Prologue {
   }
 
  private:
+  // Likewise for a member, such as the y of an index.
+  void read_first(llvm::GetElementPtrInst& member) {
+    llvm::Value* address = builder_.Insert(member.clone());
+    for (llvm::User* user : member.users()) {
+      if (llvm::isa<llvm::LoadInst>(user))
+        user->replaceAllUsesWith(builder_.CreateLoad(user->getType(), address));
+    }
+  }
+
+  llvm::Value* dynamic_address() {
+    llvm::CallInst* call = unit_.call(builder_, "twinpu_dynamic_memory", {}, builder_.getPtrTy());
+    llvm::Function& callee = *call->getCalledFunction();
+    callee.setDoesNotAccessMemory();
+    callee.setDoesNotThrow();
+    callee.setWillReturn();
+    callee.setSpeculatable();
+    return call;
+  }
+
   llvm::Value* object_address(std::size_t slot) {
     if (table_ == nullptr)
       table_ = load_fixed(unit_.core_field(builder_, offsetof(isa::CoreState, objects)));

@@ -4,14 +4,19 @@
 
 namespace twinpu::compiler {
 
-// All but the last two are written by the macros at the ends of isa/abi.h and isa/probe.h.
+// All but the last two are written by the macros at the ends of the headers in isa/.
 constexpr llvm::StringLiteral kKernelAnnotation = "twinpu.kernel";
 constexpr llvm::StringLiteral kTaskAnnotation = "twinpu.task";
+constexpr llvm::StringLiteral kThreadsAnnotation = "twinpu.threads";
+constexpr llvm::StringLiteral kMostThreadsAnnotation = "twinpu.most_threads";
 constexpr llvm::StringLiteral kTraitAnnotation = "twinpu.trait";
 constexpr llvm::StringLiteral kSpaceAnnotation = "twinpu.space";
 constexpr llvm::StringLiteral kIdAnnotation = "twinpu.id";
 constexpr llvm::StringLiteral kAssemblyAnnotation = "twinpu.assembly";
 constexpr llvm::StringLiteral kInitialisedAnnotation = "twinpu.initialised";
 constexpr llvm::StringLiteral kNameAnnotation = "twinpu.name=";  // followed by the name
+
+// Of `extern T array[]`, since Clang annotates no declaration.
+constexpr llvm::StringLiteral kDynamicSection = "twinpu.dynamic";
 
 }  // namespace twinpu::compiler

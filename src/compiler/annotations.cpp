@@ -79,6 +79,10 @@ Annotations global_annotations(llvm::Module& module) {
       annotations.tasks.insert(function);
     } else if (annotation.name == kTraitAnnotation) {
       annotations.traits[function] |= annotation.number();
+    } else if (annotation.name == kThreadsAnnotation && !function->isDeclaration()) {
+      annotations.threads[function] = annotation.number();
+    } else if (annotation.name == kMostThreadsAnnotation) {
+      annotations.thread_limits[function] = annotation.number();
     } else if (annotation.name == kAssemblyAnnotation) {
       annotations.assembly[text_of(annotation.argument)] = function;
     } else if (annotation.name == kSpaceAnnotation) {
@@ -92,6 +96,11 @@ Annotations take_global_annotations(llvm::Module& module) {
   Annotations annotations = global_annotations(module);
   if (llvm::GlobalVariable* table = module.getNamedGlobal("llvm.global.annotations"))
     table->eraseFromParent();
+  for (llvm::GlobalVariable& global : module.globals()) {
+    if (global.getSection() != kDynamicSection) continue;
+    global.setInitializer(llvm::Constant::getNullValue(global.getValueType()));
+    annotations.variables[&global] = {.space = chip::Space::kVector, .is_dynamic = true};
+  }
   llvm::removeFromUsedLists(module, [&](const llvm::Constant* used) {
     return llvm::any_of(annotations.assembly,
                         [&](const auto& entry) { return entry.second == used; });

@@ -15,6 +15,7 @@ struct Variable {
   chip::Space space = chip::Space::kGlobal;
   std::optional<std::size_t> id;  // set for a built-in variable
   bool initialised = false;
+  bool is_dynamic = false;  // the launch gives its size
 };
 
 // A local variable as the user declared it. Clang's name for it may have a number added.
@@ -29,6 +30,8 @@ struct Annotations {
   llvm::SetVector<llvm::Function*> tasks;
   llvm::SetVector<llvm::Function*> device_functions;  // which other files may define or call
   llvm::MapVector<llvm::Function*, std::uint64_t> traits;
+  llvm::MapVector<llvm::Function*, std::uint64_t> threads;  // with the usual limit on them
+  llvm::MapVector<llvm::Function*, std::uint64_t> thread_limits;
   llvm::MapVector<llvm::Value*, Variable> variables;
   llvm::StringMap<llvm::Function*> assembly;
   llvm::DenseMap<const llvm::Value*, Local> locals;

@@ -6,6 +6,7 @@
 
 #include "twinpu/base/error.h"
 #include "twinpu/compiler/assembly.h"
+#include "twinpu/compiler/emit.h"
 #include "twinpu/compiler/steps.h"
 #include "twinpu/isa/abi.h"
 
@@ -25,13 +26,14 @@ bool is_device_library(const llvm::Function& function,
   if (llvm::none_of(function.getFunctionType()->params(), is_float)) return false;
   llvm::LibFunc known{};
   return libraries.getLibFunc(name, known) ||
-         llvm::any_of(
-             std::array{"erf", "lgamma", "tgamma", "hypot", "scalbn", "ilogb", "lround", "lrint",
-                        "llround", "llrint", "fdim", "nextafter", "remainder", "fma"},
-             [&](const char* stem) {
-               return name == stem || name == std::string(stem) + "f" ||
-                      name == std::string(stem) + "cf";
-             });
+         llvm::any_of(std::array{"erf",       "erfc",      "lgamma", "tgamma",  "hypot",   "scalbn",
+                                 "ilogb",     "lround",    "lrint",  "llround", "llrint",  "fdim",
+                                 "nextafter", "remainder", "fma",    "remquo",  "scalbln", "sincos",
+                                 "j0",        "j1",        "jn",     "y0",      "y1",      "yn"},
+                      [&](const char* stem) {
+                        return name == stem || name == std::string(stem) + "f" ||
+                               name == std::string(stem) + "l";
+                      });
 }
 
 // Why a kernel cannot use the global, or nothing if it can.
@@ -74,6 +76,19 @@ void check_uses(Unit& unit, const llvm::Instruction& instruction, const Annotati
   }
 }
 
+// So that the checks see what the C library writes through a pointer, which has 4 bytes in these.
+void store_results(llvm::CallBase& call) {
+  if (!is_call_of(&call, {"frexpf", "modff", "remquof", "sincosf"})) return;
+  llvm::IRBuilder<> builder(call.getNextNode());
+  builder.SetCurrentDebugLocation(call.getDebugLoc());
+  for (llvm::Use& argument : call.args()) {
+    if (!argument->getType()->isPointerTy()) continue;
+    llvm::Value* result = add_local(*call.getFunction(), builder.getInt32Ty());
+    builder.CreateStore(builder.CreateLoad(builder.getInt32Ty(), result), argument);
+    argument.set(result);
+  }
+}
+
 // The builtins that lead to twinpu_reject, each with the reason given.
 llvm::DenseMap<const llvm::Function*, llvm::StringRef> rejected_builtins(const Unit& unit) {
   llvm::DenseMap<const llvm::Function*, llvm::StringRef> reasons;
@@ -104,16 +119,17 @@ void drop_exception_handling(llvm::Function& function) {
 }
 
 llvm::SetVector<llvm::Function*> device_builtins(const Unit& unit) {
-  return unit.builtins_calling({"twinpu_core", "twinpu_issue", "twinpu_touch", "twinpu_reserve",
-                                "twinpu_math", "twinpu_printf", "twinpu_fault", "twinpu_stop",
-                                "twinpu_error", "twinpu_warn", "twinpu_assert_fail",
-                                "twinpu_reject", "twinpu_in_core", "twinpu_offset_of",
-                                "twinpu_pool_bytes"});
+  return unit.builtins_calling(
+      {"twinpu_core", "twinpu_issue", "twinpu_touch", "twinpu_reserve", "twinpu_math",
+       "twinpu_printf", "twinpu_fault", "twinpu_stop", "twinpu_error", "twinpu_warn",
+       "twinpu_assert_fail", "twinpu_reject", "twinpu_in_core", "twinpu_offset_of",
+       "twinpu_pool_bytes", "twinpu_meet", "twinpu_converge", "twinpu_publish"});
 }
 
 void adapt_calls(Unit& unit, const Annotations& annotations) {
-  for (const auto& [host, device] :
-       {std::pair{"printf", "twinpu_printf"}, {"__assert_fail", "twinpu_assert_fail"}}) {
+  for (const auto& [host, device] : {std::pair{"printf", "twinpu_printf"},
+                                     {"__assert_fail", "twinpu_assert_fail"},
+                                     {"clock", "twinpu_clock"}}) {
     if (llvm::Function* function = unit.module.getFunction(host)) {
       function->replaceAllUsesWith(
           unit.module.getOrInsertFunction(device, function->getFunctionType()).getCallee());
@@ -122,6 +138,7 @@ void adapt_calls(Unit& unit, const Annotations& annotations) {
   for (llvm::Function& function : unit.module) {
     for (llvm::CallBase* call : calls_in(function)) {
       if (call->getCalledOperand()->getName() == "twinpu_printf") adapt_printf(unit, *call);
+      store_results(*call);
       replace_assembly(unit, *call, annotations);
     }
   }

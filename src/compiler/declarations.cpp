@@ -6,6 +6,7 @@
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
 
+#include "twinpu/chip/space.h"
 #include "twinpu/compiler/annotation_names.h"
 
 namespace twinpu::compiler {
@@ -45,6 +46,16 @@ bool has_written_initialiser(const clang::VarDecl& variable) {
          (construction == nullptr || !construction->getConstructor()->isTrivial());
 }
 
+bool is_dynamic_array(const clang::VarDecl& variable) {
+  const auto is_in_vector_memory = [&](const clang::AnnotateAttr* attribute) {
+    return attribute->getAnnotation() == kSpaceAnnotation &&
+           (*attribute->args_begin())->EvaluateKnownConstInt(variable.getASTContext()) ==
+               static_cast<std::int64_t>(chip::Space::kVector);
+  };
+  return variable.hasExternalStorage() && variable.getType()->isIncompleteArrayType() &&
+         llvm::any_of(variable.specific_attrs<clang::AnnotateAttr>(), is_in_vector_memory);
+}
+
 void annotate(clang::VarDecl& variable, const std::string& text) {
   variable.addAttr(clang::AnnotateAttr::CreateImplicit(variable.getASTContext(), text, nullptr, 0,
                                                        variable.getSourceRange()));
@@ -56,6 +67,8 @@ void visit_variable(clang::VarDecl& variable) {
     const clang::QualType type = variable.getType();
     if (!variable.getName().empty() && !type->isPointerType() && !type->isReferenceType())
       annotate(variable, (kNameAnnotation + variable.getName()).str());
+  } else if (is_annotated(variable, kSpaceAnnotation) && is_dynamic_array(variable)) {
+    variable.addAttr(clang::SectionAttr::CreateImplicit(variable.getASTContext(), kDynamicSection));
   } else if (is_annotated(variable, kSpaceAnnotation) && has_written_initialiser(variable)) {
     annotate(variable, kInitialisedAnnotation.str());
     // Code that initialises would run once, and not for each core's copy.

@@ -23,6 +23,7 @@ constexpr llvm::StringLiteral kExportsSection = ".twinpu.exports.";
 // What a file was compiled with, as flags of its module.
 constexpr llvm::StringLiteral kChipFlag = "twinpu.chip";
 constexpr llvm::StringLiteral kBanksFlag = "twinpu.banks";
+constexpr llvm::StringLiteral kUnreservedFlag = "twinpu.unreserved";
 constexpr llvm::StringLiteral kOptimiseFlag = "twinpu.optimise";
 constexpr llvm::StringLiteral kTuneFlag = "twinpu.tune";
 
@@ -136,7 +137,9 @@ std::string lower_view(const toolchain::Toolchain& toolchain, const View& view,
   }
 
   const LowerOptions options{
-      {toolchain, {&chip::find(chip_of(*module))}, flag_of(*module, kTuneFlag) != 0},
+      {toolchain,
+       {.chip = &chip::find(chip_of(*module)), .unreserved = flag_of(*module, kUnreservedFlag)},
+       flag_of(*module, kTuneFlag) != 0},
       flag_of(*module, kBanksFlag),
       flag_of(*module, kOptimiseFlag) != 0};
   const std::unique_ptr<llvm::Module> code = lower_kernels(*module, annotations, options);
@@ -160,6 +163,7 @@ SharedCode::SharedCode(llvm::Module& device, const LowerOptions& options) {
   device.addModuleFlag(llvm::Module::Override, kChipFlag,
                        llvm::MDString::get(device.getContext(), options.target.chip->name));
   device.addModuleFlag(llvm::Module::Max, kBanksFlag, options.banks);
+  device.addModuleFlag(llvm::Module::Max, kUnreservedFlag, options.target.unreserved);
   device.addModuleFlag(llvm::Module::Max, kOptimiseFlag, options.optimise ? 1 : 0);
   device.addModuleFlag(llvm::Module::Max, kTuneFlag, options.tune_for_host ? 1 : 0);
   bitcode_ = bitcode_of(device);

@@ -5,6 +5,7 @@
 #include "twinpu/compiler/checks.h"
 #include "twinpu/compiler/emit.h"
 #include "twinpu/compiler/steps.h"
+#include "twinpu/isa/host_calls.h"
 
 namespace twinpu::compiler {
 namespace {
@@ -48,6 +49,32 @@ std::pair<llvm::Instruction*, std::string> first_device_use(
     }
   }
   return {};
+}
+
+void add_array_launch(llvm::Function& kernel) {
+  llvm::IRBuilder<> builder(kernel.getContext());
+  auto* launch = llvm::Function::Create(
+      llvm::FunctionType::get(builder.getVoidTy(), builder.getPtrTy(), false),
+      llvm::GlobalValue::ExternalLinkage, isa::kArrayLaunchPrefix + kernel.getName(),
+      kernel.getParent());
+  builder.SetInsertPoint(llvm::BasicBlock::Create(kernel.getContext(), "", launch));
+  std::vector<llvm::Value*> values;
+  unsigned index = 0;
+  llvm::Value* address = nullptr;
+  for (const llvm::Argument& argument : kernel.args()) {
+    // Clang passes a small structure as two words, and names them so.
+    address = argument.getName().ends_with(".coerce1")
+                  ? builder.CreatePtrAdd(address, builder.getInt64(sizeof(std::uint64_t)))
+                  : builder.CreateLoad(
+                        builder.getPtrTy(),
+                        builder.CreateConstGEP1_32(builder.getPtrTy(), launch->getArg(0), index++));
+    values.push_back(argument.hasByValAttr()
+                         ? address
+                         : builder.CreateAlignedLoad(argument.getType(), address, llvm::Align()));
+  }
+  builder.CreateCall(&kernel, values)
+      ->setAttributes(kernel.getAttributes().removeFnAttributes(kernel.getContext()));
+  builder.CreateRetVoid();
 }
 
 }  // namespace
@@ -106,6 +133,7 @@ llvm::Value* pack_arguments(llvm::IRBuilder<>& builder, const llvm::Function& ke
 }
 
 void turn_into_stub(Unit& unit, llvm::Function& kernel) {
+  if (unit.options.target.launches_by_name) add_array_launch(kernel);
   llvm::IRBuilder<> builder(replace_body(kernel));
   llvm::Value* packed = pack_arguments(builder, kernel, arguments_of(kernel));
   unit.call(builder, "twinpu_launch",

@@ -8,6 +8,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "twinpu/compiler/checks.h"
+#include "twinpu/compiler/steps.h"
 
 namespace twinpu::compiler {
 namespace {
@@ -65,6 +66,7 @@ class Flattener {
     });
     for (llvm::CallBase* call : kept) expand(*call);
     if (!kept.empty()) simplify(function);
+    forward_ids(unit_, function);
     if (is_builtin) exempt_accesses(function);
     sizes_[&function] = function.getInstructionCount();
   }

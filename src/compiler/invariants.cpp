@@ -4,6 +4,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 
 #include "twinpu/compiler/emit.h"
+#include "twinpu/compiler/steps.h"
 
 namespace twinpu::compiler {
 namespace {
@@ -83,7 +84,8 @@ bool Invariants::can_hoist(llvm::Instruction& instruction) const {
 bool Invariants::is_unchanged(const llvm::LoadInst& load) const {
   if (load.hasMetadata(llvm::LLVMContext::MD_invariant_load)) return true;
   const llvm::Value* object = load.getPointerOperand()->stripInBoundsConstantOffsets();
-  if (is_call_of(object, {"twinpu_core"})) return true;  // only its ids lead to addresses
+  if (is_call_of(object, {"twinpu_core"}))  // only its ids lead to addresses
+    return !changes_with_thread(load);
   const bool peeks_buffer = checks_.reads.contains(&load);
   if (peeks_buffer ? !may_peek_
                    : !llvm::isa<llvm::AllocaInst, llvm::Argument>(object) || !is_private(object))

@@ -70,9 +70,12 @@ std::pair<std::unique_ptr<llvm::Module>, Annotations> extract_device_code(
     if (auto* copy = llvm::cast<llvm::Function>(copies[task]); live.contains(copy))
       copied.tasks.insert(copy);
   }
-  for (const auto& [function, bits] : annotations.traits) {
-    if (auto* copy = llvm::cast<llvm::Function>(copies[function]); live.contains(copy))
-      copied.traits[copy] = bits;
+  for (const auto numbers :
+       {&Annotations::traits, &Annotations::threads, &Annotations::thread_limits}) {
+    for (const auto& [function, number] : annotations.*numbers) {
+      if (auto* copy = llvm::cast<llvm::Function>(copies[function]); live.contains(copy))
+        (copied.*numbers)[copy] = number;
+    }
   }
   copied.variables.remove_if([&](const auto& entry) {
     return !live.contains(llvm::cast<llvm::GlobalValue>(entry.first));
@@ -128,6 +131,7 @@ bool lower_device(llvm::Module& module, Annotations& annotations, const LowerOpt
   name_local_variables(unit, annotations);
   redirect_variables(unit, annotations);
   add_yields(unit);
+  start_threads(unit, annotations);
   hide_builtins_from_debugger(unit);
   add_checked_versions(unit, annotations);
   saturate_casts(unit);

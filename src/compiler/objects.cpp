@@ -76,10 +76,12 @@ void check_capacity(Unit& unit, const llvm::Function& kernel,
     std::uint64_t total = 0;
     for (const Object* object : members)
       total += memory.footprint(object->bytes, unit.options.banks);
-    if (total <= memory.bytes) continue;
+    const std::uint64_t room =
+        memory.bytes + std::min(memory.reserved, unit.options.target.unreserved);
+    if (total <= room) continue;
     unit.error(unit.place_of(kernel),
                fmt::format("kernel '{}' needs {} bytes of {}, but {} has {}", source_name(kernel),
-                           total, memory.name, chip.name, memory.bytes));
+                           total, memory.name, chip.name, room));
     for (const Object* object : members) {
       Unit::note(object->variable->place,
                  fmt::format("'{}' takes {} bytes", object->name,
@@ -130,6 +132,23 @@ bool is_table(llvm::GlobalVariable& global, const llvm::SetVector<llvm::GlobalVa
          !global.getName().starts_with("llvm.");
 }
 
+llvm::GlobalVariable& descriptor_of(Unit& unit, const llvm::Function& kernel) {
+  return *unit.module.getNamedGlobal(descriptor_name(kernel));
+}
+
+llvm::Constant* field(const llvm::Constant& record, std::size_t offset) {
+  return record.getAggregateElement(offset / sizeof(std::uint64_t));
+}
+
+std::uint64_t number_at(const llvm::Constant& record, std::size_t offset) {
+  return llvm::cast<llvm::ConstantInt>(field(record, offset))->getZExtValue();
+}
+
+void set_field(llvm::GlobalVariable& record, std::size_t offset, llvm::Constant* value) {
+  record.setInitializer(llvm::ConstantFoldInsertValueInstruction(record.getInitializer(), value,
+                                                                 offset / sizeof(std::uint64_t)));
+}
+
 }  // namespace
 
 void describe_kernels(Unit& unit, const Annotations& annotations) {
@@ -137,7 +156,8 @@ void describe_kernels(Unit& unit, const Annotations& annotations) {
   std::vector<Object> all;
   std::uint64_t slot = 0;
   for (const auto& [value, variable] : annotations.variables) {
-    if (!variable.id) all.push_back(object_for(unit, annotations, *value, variable, slot));
+    if (!variable.id && !variable.is_dynamic)
+      all.push_back(object_for(unit, annotations, *value, variable, slot));
     ++slot;
   }
   const auto addressed = addressed_data(unit);
@@ -179,13 +199,26 @@ void describe_kernels(Unit& unit, const Annotations& annotations) {
 
 void describe_checked_version(Unit& unit, llvm::Function& kernel, llvm::Function* checked,
                               std::uint64_t probe_count) {
-  llvm::GlobalVariable& descriptor = *unit.module.getNamedGlobal(descriptor_name(kernel));
-  const auto set = [&](std::size_t offset, llvm::Constant* value) {
-    descriptor.setInitializer(llvm::ConstantFoldInsertValueInstruction(
-        descriptor.getInitializer(), value, offset / sizeof(std::uint64_t)));
-  };
-  if (checked != nullptr) set(offsetof(isa::Kernel, checked_entry), make_entry(*checked));
-  set(offsetof(isa::Kernel, probe_count), unit.number(probe_count));
+  llvm::GlobalVariable& descriptor = descriptor_of(unit, kernel);
+  if (checked != nullptr)
+    set_field(descriptor, offsetof(isa::Kernel, checked_entry), make_entry(*checked));
+  set_field(descriptor, offsetof(isa::Kernel, probe_count), unit.number(probe_count));
+}
+
+void add_traits(Unit& unit, llvm::Function& kernel, std::uint64_t traits) {
+  llvm::GlobalVariable& descriptor = descriptor_of(unit, kernel);
+  constexpr std::size_t kOffset = offsetof(isa::Kernel, traits);
+  set_field(descriptor, kOffset,
+            unit.number(number_at(*descriptor.getInitializer(), kOffset) | traits));
+}
+
+bool has_on_chip_variables(Unit& unit, llvm::Function& kernel) {
+  const auto* objects = llvm::cast<llvm::GlobalVariable>(
+      field(*descriptor_of(unit, kernel).getInitializer(), offsetof(isa::Kernel, objects)));
+  return llvm::any_of(objects->getInitializer()->operand_values(), [](const llvm::Value* object) {
+    return number_at(*llvm::cast<llvm::Constant>(object), offsetof(isa::Object, space)) !=
+           static_cast<std::uint64_t>(chip::Space::kGlobal);
+  });
 }
 
 }  // namespace twinpu::compiler

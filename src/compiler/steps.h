@@ -2,6 +2,8 @@
 
 // The steps of lower(), in the order in which they run.
 
+#include <llvm/Analysis/LoopInfo.h>
+
 #include "twinpu/compiler/annotations.h"
 #include "twinpu/isa/kind.h"
 
@@ -23,6 +25,8 @@ constexpr llvm::StringLiteral kTaskRequirement = "twinpu_require_task";
 void issue_tasks(Unit& unit, const Annotations& annotations);
 // tasks.cpp: gives each call of twinpu_turn a counter of its loop.
 void count_turns(Unit& unit);
+// tasks.cpp: how many turns of the loop have ended, in 32 bits.
+llvm::Value* add_turn_counter(const llvm::Loop& loop);
 
 // stack_operands.cpp: moves plain local variables that instructions work on into the stack's
 // memory.
@@ -33,12 +37,23 @@ void describe_kernels(Unit& unit, const Annotations& annotations);
 // objects.cpp: completes that once the kernel has its checked version, or null if it needs none.
 void describe_checked_version(Unit& unit, llvm::Function& kernel, llvm::Function* checked,
                               std::uint64_t probe_count);
+// objects.cpp: these two work on the isa::Kernel as well.
+void add_traits(Unit& unit, llvm::Function& kernel, std::uint64_t traits);
+bool has_on_chip_variables(Unit& unit, llvm::Function& kernel);
 
 // addresses.cpp: makes code find its variables through the running core.
 void redirect_variables(Unit& unit, const Annotations& annotations);
 
 // polling.cpp: lets loops that may be waiting for another core give way to it.
 void add_yields(Unit& unit);
+
+// threads.cpp: makes the functions that threads run start their blocks.
+void start_threads(Unit& unit, const Annotations& annotations);
+// threads.cpp: in a loop over threads, gives what is inlined its thread's index from the counters,
+// and the other ids from before the loop.
+void forward_ids(Unit& unit, llvm::Function& function);
+// threads.cpp: whether it reads that index from the core all the same.
+bool changes_with_thread(const llvm::LoadInst& load);
 
 // checked_versions.cpp: adds the versions of kernels that check their loads and stores.
 void add_checked_versions(Unit& unit, const Annotations& annotations);

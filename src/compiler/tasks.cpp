@@ -61,6 +61,15 @@ void issue_tasks(Unit& unit, const Annotations& annotations) {
   replace_calls(unit.module, kTaskRequirement, [](llvm::CallBase&) {});
 }
 
+llvm::Value* add_turn_counter(const llvm::Loop& loop) {
+  llvm::IRBuilder<> builder(loop.getHeader(), loop.getHeader()->getFirstNonPHIIt());
+  llvm::PHINode* turn = builder.CreatePHI(builder.getInt32Ty(), 2);
+  llvm::Value* next = builder.CreateNUWAdd(turn, builder.getInt32(1));
+  for (llvm::BasicBlock* from : llvm::predecessors(loop.getHeader()))
+    turn->addIncoming(loop.contains(from) ? next : builder.getInt32(0), from);
+  return turn;
+}
+
 void count_turns(Unit& unit) {
   replace_calls(unit.module, "twinpu_turn", [](llvm::CallBase& call) {
     const llvm::LoopInfo loops{llvm::DominatorTree(*call.getFunction())};
@@ -68,14 +77,8 @@ void count_turns(Unit& unit) {
     for (auto level = llvm::cast<llvm::ConstantInt>(call.getArgOperand(0))->getZExtValue();
          level > 0 && loop != nullptr; --level)
       loop = loop->getParentLoop();
-    llvm::Value* zero = llvm::ConstantInt::get(call.getType(), 0);
-    if (loop == nullptr) return call.replaceAllUsesWith(zero);
-    llvm::IRBuilder<> builder(loop->getHeader(), loop->getHeader()->getFirstNonPHIIt());
-    llvm::PHINode* turn = builder.CreatePHI(call.getType(), 2);
-    llvm::Value* next = builder.CreateNUWAdd(turn, builder.getInt32(1));
-    for (llvm::BasicBlock* from : llvm::predecessors(loop->getHeader()))
-      turn->addIncoming(loop->contains(from) ? next : zero, from);
-    call.replaceAllUsesWith(turn);
+    call.replaceAllUsesWith(loop != nullptr ? add_turn_counter(*loop)
+                                            : llvm::ConstantInt::get(call.getType(), 0));
   });
 }
 

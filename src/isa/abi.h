@@ -60,6 +60,7 @@ constexpr int kModeSets = 8;
 // integer.
 constexpr uint32_t kFreshPattern = 0x7FFF7FFF;
 
+struct Position;
 struct Probe;
 struct Unfenced;
 
@@ -96,8 +97,9 @@ struct CoreState {
   void* const* objects = nullptr;
   Probe* probes = nullptr;  // null when checks are off
   const Kernel* kernel = nullptr;
-  int64_t ids[kIdCount] = {};  // the dialect's built-in variables
-  uint64_t draws = 0;          // of random vectors, so that each gets another seed
+  const Position* position = nullptr;  // of the running thread
+  int64_t ids[kIdCount] = {};          // the dialect's built-in variables
+  uint64_t draws = 0;                  // of random vectors, so that each gets another seed
   RecentFindings recent;
   uint64_t modes[kModeSets][32] = {};  // the dialect's mode registers, 0 at the start
 };
@@ -138,6 +140,10 @@ uint64_t twinpu_pool_bytes(twinpu::isa::Space space);
 // Space::kRegister for the stack, and kGlobal for what is in no buffer.
 twinpu::isa::Space twinpu_space_of(twinpu::isa::CoreState* core, const void* address) noexcept;
 void twinpu_yield();
+// Whether the caller is in a Task, and so cannot issue.
+bool twinpu_in_task() noexcept;
+// The host's time since the first call, in cycles of the chip.
+int64_t twinpu_clock();
 void twinpu_math(twinpu::isa::Function function, float* lanes, size_t count);
 int twinpu_printf(const char* format, ...);
 // These report "<callee> <message>" at the current site. Text after a newline is the likely fix.

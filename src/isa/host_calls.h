@@ -27,6 +27,9 @@ constexpr uint64_t kUnknownBytes = UINT64_MAX;
 // The callee in the Site of <<< >>>.
 constexpr const char* kLaunchCallee = "the launch";
 
+// Before a kernel's symbol, it names `void(void** arguments)`, which calls that kernel.
+constexpr const char* kArrayLaunchPrefix = "twinpu.array.";
+
 }  // namespace twinpu::isa
 
 extern "C" {

@@ -20,6 +20,7 @@ enum class Kind : uint8_t {
   kLaunchShape,
   kPipeRace,
   kCoreRace,
+  kThreadRace,
   kHostRace,
   kStaleRead,
   kSharedLine,

@@ -60,10 +60,13 @@ void Core::touch(const isa::Touch& touch) {
 }
 
 void Core::yield() {
+  if (is_in_thread_ && threads_) return yield_thread();
   budget = kBudget;
   strand_.yield();
   current_ = this;
-  if (running_pipe_ == Pipe::kScalar) pump();
+  if (running_pipe_ != Pipe::kScalar) return;
+  if (threads_) resume_threads();
+  pump();
 }
 
 isa::Reservation Core::in_core(const void* address, std::uint64_t bytes, std::uint32_t core) {
@@ -84,7 +87,8 @@ Buffer Core::whole_memory_of(const Buffer& buffer) const {
 }
 
 void Core::print(std::string_view text) {
-  printed_ += launch_.naming.print_prefix(place_);
+  if (launch_.grid.is_silent) return;
+  if (running_pipe_ == Pipe::kScalar) printed_ += launch_.naming.print_prefix(place_);
   printed_ += text;
 }
 
@@ -110,7 +114,8 @@ void Core::pump() {
     moved = false;
     for (std::size_t index = 0; index < pipes_.size(); ++index) {
       std::list<Queued>& pipe = pipes_[index];
-      while (!pipe.empty() && is_ready(pipe.front().instruction(), pipe.front().sequence)) {
+      while (!pipe.empty() && !(threads_ && static_cast<Pipe>(index) == Pipe::kVector) &&
+             is_ready(pipe.front().instruction(), pipe.front().sequence)) {
         site = pipe.front().site;
         retire(static_cast<Pipe>(index), pipe.front().instruction(), pipe.front().order);
         pipe.pop_front();
@@ -124,13 +129,14 @@ void Core::pump() {
 
 void Core::wait_for(chip::PipeSet pipes) {
   for (pump(); has_queued(pipes); pump()) {
-    strand_.suspend();
+    threads_ ? yield() : strand_.suspend();
     current_ = this;
   }
 }
 
 bool Core::has_queued(chip::PipeSet pipes, std::uint64_t before) const {
   if (queued_ == 0) return false;
+  if (threads_ && (pipes & chip::only(Pipe::kVector)) != 0) return true;
   for (std::size_t index = 0; index < pipes_.size(); ++index) {
     if ((pipes & chip::only(static_cast<Pipe>(index))) == 0 || pipes_[index].empty()) continue;
     if (pipes_[index].front().sequence < before) return true;

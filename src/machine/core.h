@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "twinpu/base/pinned.h"
+#include "twinpu/isa/threads.h"
 #include "twinpu/machine/core_flags.h"
 #include "twinpu/machine/launch.h"
 #include "twinpu/machine/memory_map.h"
@@ -16,6 +17,8 @@
 #include "twinpu/machine/trap.h"
 
 namespace twinpu::machine {
+
+class Threads;
 
 // A scalar unit that issues instructions to pipes. An instruction runs at once unless its pipe is
 // held up by a wait; then it queues, and the scalar unit goes on.
@@ -76,6 +79,15 @@ class Core : public isa::CoreState, Pinned {
   // What the earliest instruction that cannot run is waiting for.
   [[nodiscard]] report::Finding obstacle() const;
 
+  // core_threads.cpp: see the calls of isa/threads.h.
+  void run_threads(const isa::ThreadCode& code, const void* arguments);
+  isa::Meeting meet(std::uint32_t width, std::uint64_t value);
+  void announce(const ThreadEvent& event);
+  [[nodiscard]] bool is_in_thread() const { return is_in_thread_; }
+  [[nodiscard]] std::string thread_name(std::uint32_t number) const;
+  // The frames of the running code.
+  [[nodiscard]] isa::AddressRange stack() const;
+
   void* checks = nullptr;  // what the checker keeps for this core
 
  private:
@@ -95,7 +107,18 @@ class Core : public isa::CoreState, Pinned {
     const isa::Site* site;
   };
 
+  struct Recycle {
+    void operator()(Threads* threads) const;
+  };
+
   static constexpr std::int64_t kBudget = 2048;
+
+  template <class Body>
+  void as_threads(const Body& body);
+  void run_block(const isa::ThreadCode& code, const void* arguments);
+  void advance_threads();
+  void resume_threads();
+  void yield_thread();
 
   void enqueue(chip::Pipe pipe, isa::Instruction instruction, isa::Order order);
   void pump();
@@ -124,6 +147,8 @@ class Core : public isa::CoreState, Pinned {
   std::uint64_t queued_ = 0;
   std::uint64_t sequence_ = 0;
   chip::Pipe running_pipe_ = chip::Pipe::kScalar;  // another only inside a task
+  std::unique_ptr<Threads, Recycle> threads_;      // that have not ended, and count as queued
+  bool is_in_thread_ = false;
   bool has_waited_ = false;
   std::uint32_t phase_ = 0;
   const isa::Site* crossed_ = nullptr;  // by its last arrival at a barrier

@@ -1,6 +1,7 @@
 // The calls of isa/abi.h that kernels make. Kernels have no exception handlers, so an Error thrown
 // here unwinds straight to the scheduler.
 
+#include <chrono>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
@@ -90,13 +91,23 @@ uint64_t twinpu_pool_bytes(isa::Space space) {
 isa::Space twinpu_space_of(isa::CoreState* core, const void* address) noexcept {
   if (const auto* buffer = static_cast<Core*>(core)->memory().find({{address}}))
     return buffer->space;
-  // A core lives in its own stack, above the kernel's frames.
-  const isa::AddressRange stack{reinterpret_cast<uintptr_t>(__builtin_frame_address(0)),
-                                reinterpret_cast<uintptr_t>(core)};
+  const isa::AddressRange stack = static_cast<Core*>(core)->stack();
   return stack.holds(address, 1) ? isa::Space::kRegister : isa::Space::kGlobal;
 }
 
 void twinpu_yield() { Core::current()->yield(); }
+
+bool twinpu_in_task() noexcept { return Core::current()->running_pipe() != isa::Pipe::kScalar; }
+
+int64_t twinpu_clock() {
+  static const auto start = std::chrono::steady_clock::now();
+  const Core& core = *Core::current();
+  const double rate = core.launch().chip.rates.clock_ghz;
+  if (rate == 0)
+    throw Stop({isa::Kind::kUnsupported, nullptr, "clock is not supported by twinpu on this chip"});
+  const std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - start;
+  return static_cast<int64_t>(time.count() * rate);
+}
 
 void twinpu_math(isa::Function function, float* lanes, size_t count) {
   Core::current()->launch().executor.evaluate(function, {lanes, count});

@@ -16,9 +16,13 @@ namespace twinpu::machine {
 struct Grid {
   std::uint64_t gangs = 1;
   std::uint32_t clusters = 1;
-  std::uint32_t cores = 1;          // per cluster
-  std::uint32_t resident = 1;       // gangs that fit on the chip at once
-  bool reaches_neighbours = false;  // a core's instructions may use the others' own memories
+  std::uint32_t cores = 1;            // per cluster
+  std::uint32_t resident = 1;         // gangs that fit on the chip at once
+  bool reaches_neighbours = false;    // a core's instructions may use the others' own memories
+  std::uint32_t blocks_per_gang = 1;  // of threads, which a core runs one after another
+  std::uint64_t dynamic_bytes = 0;    // at the start of the vector memory's pool
+  std::uint64_t unreserved = 0;       // of that memory's reserved bytes, which the kernel may use
+  bool is_silent = false;             // what the kernel prints is dropped
 };
 
 struct Place {
@@ -49,6 +53,8 @@ class Naming {
   [[nodiscard]] virtual std::string core_sync(Place first, Place second) const = 0;
   // What to do so that the scalar unit's cache is written back and emptied.
   [[nodiscard]] virtual std::string cache_flush() const { return "flush the cache"; }
+  // And for two threads of a block.
+  [[nodiscard]] virtual std::string thread_sync() const { return "a barrier"; }
   // If the core runs scalar code but has no memory of its own, how to keep it from using any.
   [[nodiscard]] virtual std::string memoryless_fix(Place /*place*/) const { return {}; }
 };

@@ -23,7 +23,8 @@ Buffer shape_of(const isa::Object& object, const chip::Memory& memory, std::uint
 
 }  // namespace
 
-Layout::Layout(const chip::Chip& chip, const isa::Kernel& kernel, Owner owner) {
+Layout::Layout(const chip::Chip& chip, const isa::Kernel& kernel, Owner owner,
+               std::uint64_t unreserved) {
   for (const chip::Memory& memory : chip.memories) {
     if (memory.space == chip::Space::kGlobal) continue;
     if ((memory.space == chip::Space::kShared) != (owner == Owner::kCluster)) continue;
@@ -42,7 +43,8 @@ Layout::Layout(const chip::Chip& chip, const isa::Kernel& kernel, Owner owner) {
     }
     if (memory.pooled) {
       area.pool = round_up(bytes, 4 * kKiB);
-      area.pool_bytes = memory.bytes - std::min(taken, memory.bytes);
+      const std::uint64_t usable = memory.bytes + std::min(unreserved, memory.reserved);
+      area.pool_bytes = usable - std::min(taken, usable);
       // A register load may pass the last buffer.
       bytes = area.pool + area.pool_bytes + memory.reserved + (4 * kKiB);
     }

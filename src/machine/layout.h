@@ -29,7 +29,8 @@ struct Layout {
 
   enum class Owner : std::uint8_t { kCore, kCluster };
 
-  Layout(const chip::Chip& chip, const isa::Kernel& kernel, Owner owner);
+  Layout(const chip::Chip& chip, const isa::Kernel& kernel, Owner owner,
+         std::uint64_t unreserved = 0);
 
   std::vector<Variable> variables;
   std::array<Area, chip::kSpaceCount> areas;

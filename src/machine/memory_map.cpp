@@ -38,7 +38,9 @@ isa::Reservation MemoryMap::reserve(chip::Space space, std::uint64_t offset, std
     const std::string problem =
         fmt::format("needs {} bytes of {} at offset {}, but {} has {} for buffers", bytes,
                     memory.name, offset, launch_.chip.name, room);
-    const std::uint64_t all = room + (placed_by_user ? memory.reserved : 0);
+    const std::uint64_t all =
+        room +
+        (placed_by_user ? memory.reserved - std::min(memory.reserved, launch_.grid.unreserved) : 0);
     if (offset > all || bytes > all - offset)
       throw report::Stop({isa::Kind::kCapacity, site, problem});
     // Only a warning, since the vendor's own samples place tensors there.
@@ -54,6 +56,18 @@ isa::Reservation MemoryMap::reserve(chip::Space space, std::uint64_t offset, std
                         .site = site});
   }
   return {buffers_[entry->second].begin, entry->second};
+}
+
+void* MemoryMap::dynamic() {
+  if (dynamic_ != nullptr) return dynamic_;
+  const std::uint64_t bytes = launch_.grid.dynamic_bytes;
+  dynamic_ = own_.pool(chip::Space::kVector, bytes);
+  buffers_.push_back({.begin = dynamic_,
+                      .bytes = bytes,
+                      .space = chip::Space::kVector,
+                      .margin = bytes == 0 ? 1U : 0U,  // or no address would lead to it
+                      .name = "the launch's dynamic memory"});
+  return dynamic_;
 }
 
 isa::Reservation MemoryMap::in_cluster(const void* address, std::uint32_t cluster,

@@ -22,6 +22,9 @@ class MemoryMap {
   isa::Reservation reserve(chip::Space space, std::uint64_t offset, std::uint64_t bytes,
                            bool placed_by_user, const isa::Site* site);
 
+  // The launch has made sure that it fits.
+  void* dynamic();
+
   // The counterpart of an address in the memory of another cluster. Any other address stays as it
   // is.
   isa::Reservation in_cluster(const void* address, std::uint32_t cluster,
@@ -49,6 +52,7 @@ class MemoryMap {
   std::map<std::tuple<chip::Space, std::uint64_t, std::uint64_t>, isa::BufferId> reservations_;
   std::array<std::uint32_t, 64> recent_{};  // indexes of buffers_, by a hash of the address
   Buffer whole_;
+  char* dynamic_ = nullptr;
 };
 
 }  // namespace twinpu::machine

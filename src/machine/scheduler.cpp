@@ -59,7 +59,7 @@ class Scheduler : Pinned {
   explicit Scheduler(const Launch& launch)
       : launch_(launch),
         grid_(launch.grid),
-        core_layout_(launch.chip, launch.kernel, Layout::Owner::kCore),
+        core_layout_(launch.chip, launch.kernel, Layout::Owner::kCore, grid_.unreserved),
         cluster_layout_(launch.chip, launch.kernel, Layout::Owner::kCluster) {
     const std::uint64_t clusters =
         std::min<std::uint64_t>(grid_.gangs, grid_.resident) * grid_.clusters;

@@ -18,8 +18,10 @@ struct Target {
   const chip::Chip* chip = nullptr;
   std::vector<std::string> macros;  // NAME=VALUE
   std::vector<std::string> device_macros;
-  unsigned banks = 1;          // of the banked memory
-  std::vector<Target> others;  // that the code must compile for too, though it will not run there
+  unsigned banks = 1;            // of the banked memory
+  std::vector<Target> others;    // that the code must compile for too, though it will not run there
+  std::uint64_t unreserved = 0;  // of a memory's reserved bytes, which the flags give to kernels
+  bool launches_by_name = false;  // see isa::kArrayLaunchPrefix
 };
 
 // All that the compiler and the twinpu command know of a dialect.

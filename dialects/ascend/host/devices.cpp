@@ -4,6 +4,7 @@
 #include <map>
 
 #include "state.h"
+#include "twinpu/runtime/process.h"
 
 namespace twinpu::ascend {
 namespace {
@@ -85,13 +86,13 @@ runtime::Device& current_device() {
 extern "C" {
 
 aclError aclInit(const char* configPath) {
-  if (configPath != nullptr && *configPath != '\0') {
-    return call(__func__, [] {
-      throw Error(Status::kUnsupported, "a configuration file is not supported by twinpu");
-    });
-  }
-  return initialised.exchange(true) ? ACL_ERROR_REPEAT_INITIALIZE : ACL_SUCCESS;
+  if (initialised.exchange(true)) return ACL_ERROR_REPEAT_INITIALIZE;
+  const aclError code = call(__func__, [&] { configured() = read_configuration(configPath); });
+  initialised = code == ACL_SUCCESS;
+  return code;
 }
+
+const char* aclrtGetSocName() { return runtime::program_chip("Ascend C").product.data(); }
 
 aclError aclFinalize() {
   initialised = false;

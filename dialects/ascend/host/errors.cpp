@@ -41,6 +41,8 @@ thread_local aclError last_error = ACL_SUCCESS;
 
 aclError to_code(Status status) {
   if (status != Status::kOk) last_error = code_of(status);
+  if (status == Status::kKernelFault && runtime::last_api_error().empty())
+    runtime::last_api_error() = "a kernel has faulted, as its finding says";
   return code_of(status);
 }
 

@@ -1,3 +1,4 @@
+#include "capture.h"
 #include "state.h"
 
 namespace twinpu::ascend {
@@ -54,12 +55,17 @@ aclError aclrtDestroyEvent(aclrtEvent event) {
 }
 
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
-  return call(__func__, [&] { events().find(event)->record(*queue_of(stream)); });
+  return call(__func__, [&] {
+    const std::shared_ptr<Event> found = events().find(event);
+    if (!capture_record(event, stream)) found->record(*queue_of(stream));
+  });
 }
 
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
   return call(__func__, [&] {
-    events().find(event)->mark_for(ACL_EVENT_SYNC, "ACL_EVENT_SYNC").hold(*queue_of(stream));
+    const std::shared_ptr<Event> found = events().find(event);
+    const runtime::Event& mark = found->mark_for(ACL_EVENT_SYNC, "ACL_EVENT_SYNC");
+    if (!capture_wait(event, stream)) mark.hold(*queue_of(stream));
   });
 }
 

@@ -1,3 +1,4 @@
+#include "capture.h"
 #include "state.h"
 #include "twinpu/runtime/transfer.h"
 
@@ -29,6 +30,37 @@ std::size_t within(std::size_t count, std::size_t limit) {
        .message = fmt::format("is given a count of {} bytes, over its limit of {}", count, limit),
        .fix = "give the size of the destination as the second argument"},
       Status::kInvalidValue);
+}
+
+struct Rows {
+  [[nodiscard]] Rows checked() const {
+    if (bytes <= std::min(to_pitch, from_pitch)) return *this;
+    throw Error(Status::kInvalidValue, "the width of {} bytes is more than a pitch", bytes);
+  }
+
+  void copy(runtime::Direction direction, runtime::Queue* queue) const {
+    check_peer_access(to, from);
+    for (std::size_t row = 0; row < count; ++row) {
+      runtime::copy(static_cast<char*>(to) + (row * to_pitch),
+                    static_cast<const char*>(from) + (row * from_pitch), bytes, direction, queue);
+    }
+  }
+
+  void* to;
+  std::size_t to_pitch;
+  const void* from;
+  std::size_t from_pitch;
+  std::size_t bytes;
+  std::size_t count;
+};
+
+Status copy_rows_async(const Rows& rows, aclrtMemcpyKind kind, aclrtStream stream) {
+  return run_or_capture(stream, "aclrtMemcpyAsync", [rows, kind](aclrtStream on) {
+    const std::shared_ptr<runtime::Queue> queue = queue_of(on);
+    rows.copy(sides_of(kind), queue.get());
+    const bool waits = runtime::is_pageable(rows.to) || runtime::is_pageable(rows.from);
+    return waits ? queue->synchronize() : Status::kOk;
+  });
 }
 
 }  // namespace
@@ -72,11 +104,22 @@ aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count,
 aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count,
                           aclrtMemcpyKind kind, aclrtStream stream) {
   return call(__func__, [&] {
-    const std::shared_ptr<runtime::Queue> queue = queue_of(stream);
-    check_peer_access(dst, src);
-    runtime::copy(dst, src, within(count, destMax), sides_of(kind), queue.get());
-    const bool waits = runtime::is_pageable(dst) || runtime::is_pageable(src);
-    return waits ? queue->synchronize() : Status::kOk;
+    return copy_rows_async({dst, 0, src, 0, within(count, destMax), 1}, kind, stream);
+  });
+}
+
+aclError aclrtMemcpy2d(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width,
+                       size_t height, aclrtMemcpyKind /*kind*/) {
+  return call(__func__, [&] {
+    Rows{dst, dpitch, src, spitch, width, height}.checked().copy(sides_of(ACL_MEMCPY_DEFAULT),
+                                                                 nullptr);
+  });
+}
+
+aclError aclrtMemcpy2dAsync(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width,
+                            size_t height, aclrtMemcpyKind kind, aclrtStream stream) {
+  return call(__func__, [&] {
+    return copy_rows_async(Rows{dst, dpitch, src, spitch, width, height}.checked(), kind, stream);
   });
 }
 
@@ -88,7 +131,11 @@ aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t count)
 aclError aclrtMemsetAsync(void* devPtr, size_t maxCount, int32_t value, size_t count,
                           aclrtStream stream) {
   return call(__func__, [&] {
-    runtime::fill(devPtr, value, within(count, maxCount), Side::kEither, queue_of(stream).get());
+    const std::size_t bytes = within(count, maxCount);
+    return run_or_capture(stream, "aclrtMemsetAsync", [=](aclrtStream on) {
+      runtime::fill(devPtr, value, bytes, Side::kEither, queue_of(on).get());
+      return Status::kOk;
+    });
   });
 }
 

@@ -1,8 +1,10 @@
+#include "capture.h"
 #include "state.h"
 
 namespace twinpu::ascend {
 
 std::shared_ptr<runtime::Queue> queue_of(aclrtStream handle) {
+  if (is_captured(handle)) throw Error(Status::kInvalidValue, "the stream is being captured");
   return handle == nullptr ? current_device().default_queue() : platform().queue(handle);
 }
 

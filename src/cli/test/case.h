@@ -40,6 +40,7 @@ struct Case {
   std::filesystem::path working_folder;  // within the sample's
   std::vector<std::string> variables;    // NAME=VALUE
   std::vector<Step> steps;
+  std::vector<std::string> shown_output;  // the lines that the README says it prints
 };
 
 struct Result {
@@ -59,6 +60,8 @@ Result execute(const Case& test, unsigned seconds);
 
 // judge.cpp: takes one step's exit status and output into account.
 void judge(const Step& step, int status, const std::string& output, Result& result);
+// judge.cpp: lets what the README shows settle a case with no verdict, or one meant to fail.
+void compare_with_readme(const Case& test, Result& result);
 // judge.cpp: the lines, each after a line break, that say where unfinished kernels were.
 std::string places_of_cores(const std::string& output);
 

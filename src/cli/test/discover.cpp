@@ -66,7 +66,7 @@ void add_lesson(const Case& base, const TestOptions& options, std::vector<Case>&
   }
 }
 
-// A CMake project in the ASC language.
+// A CMake project in the ASC language, or one that compiles its kernels as it runs.
 class Project {
  public:
   explicit Project(const fs::path& folder)
@@ -75,7 +75,8 @@ class Project {
         readme_(lines_of(folder / "README.md")) {}
 
   [[nodiscard]] bool exists() const {
-    return !captures(cmake_, R"(^find_package\s*\(\s*(ASC)\b)").empty();
+    return !captures(cmake_, R"(^find_package\s*\(\s*(ASC)\b)").empty() ||
+           !captures(cmake_, R"(^(acl_rtc)$|^target_link_libraries.*\bacl_rtc\b)").empty();
   }
 
   void add_cases(const Case& base, const TestOptions& options, std::vector<Case>& cases) const {
@@ -147,26 +148,55 @@ class Project {
     return {""};
   }
 
-  // From the README's first block that calls cmake: its variables, and its commands that run the
-  // sample's own scripts and programs.
-  [[nodiscard]] Strings readme_commands() const {
-    const std::regex wanted(R"(^(python3? +\.\./|\./|\w+=[-\w.]+$))");
-    Strings commands;
-    bool builds = false;
+  // The README's blocks of code, with continued lines joined.
+  [[nodiscard]] std::vector<Strings> blocks() const {
+    std::vector<Strings> found;
     bool in_block = false;
-    for (const llvm::StringRef line : readme_) {
+    for (const std::string& line : readme_) {
       if (line.starts_with("```")) {
-        if (in_block && builds) return commands;
         in_block = !in_block;
-        commands.clear();
-      }
-      if (!in_block) continue;
-      for (const llvm::StringRef part : llvm::split(line.split('#').first, ';')) {
-        builds |= part.contains("cmake ");
-        if (std::regex_search(part.trim().str(), wanted)) commands.push_back(part.trim().str());
+        if (in_block) found.emplace_back();
+      } else if (in_block && !found.back().empty() && found.back().back().ends_with('\\')) {
+        found.back().back().replace(found.back().back().size() - 1, 1, line);
+      } else if (in_block && !line.empty()) {
+        found.back().push_back(line);
       }
     }
-    return {};
+    return found;
+  }
+
+  static bool builds(const Strings& block) { return !captures(block, R"(\b(cmake) )").empty(); }
+  static bool runs_something(const std::string& command) {
+    return command.find('/') != std::string::npos;
+  }
+
+  // A block's variables, and its commands that run the sample's own scripts and programs. One of
+  // the vendor's tools would only watch the program.
+  static Strings commands_in(const Strings& block) {
+    const std::regex wanted(R"(^(python3? +\.\./|\./|\w+=[-\w.]+$))");
+    const std::regex watched(R"(^ms(?:op)?(?:prof|sanitizer) (?:.* )?(\./.*?)(?: +--.*)?$)");
+    Strings commands;
+    for (const llvm::StringRef line : block) {
+      for (const llvm::StringRef part : llvm::split(line.split('#').first, ';')) {
+        const std::string command = std::regex_replace(part.trim().str(), watched, "$1");
+        if (std::regex_search(command, wanted) && (commands.empty() || command != commands.back()))
+          commands.push_back(command);
+      }
+    }
+    return commands;
+  }
+
+  // Those of the first block that builds and runs, and what the next that does neither shows.
+  [[nodiscard]] std::pair<Strings, Strings> readme_commands() const {
+    const std::vector<Strings> all = blocks();
+    const auto recipe = std::ranges::find_if(all, [](const Strings& block) {
+      return builds(block) && std::ranges::any_of(commands_in(block), runs_something);
+    });
+    if (recipe == all.end()) return {};
+    const auto output = std::find_if_not(recipe, all.end(), builds);
+    Strings shown = output != all.end() ? *output : Strings{};
+    std::erase_if(shown, [](const std::string& line) { return line.starts_with("..."); });
+    return {commands_in(*recipe), shown};
   }
 
   [[nodiscard]] Strings conventional_commands(bool has_scenario) const {
@@ -185,12 +215,9 @@ class Project {
   }
 
   void add_commands(Case& test, const std::string& chip, const std::string& scenario) const {
-    const auto runs_something = [](const std::string& command) {
-      return command.find('/') != std::string::npos;
-    };
-    Strings commands = readme_commands();
-    if (std::ranges::none_of(commands, runs_something))
-      commands = conventional_commands(!scenario.empty());
+    auto [commands, shown] = readme_commands();
+    test.shown_output = std::move(shown);
+    if (commands.empty()) commands = conventional_commands(!scenario.empty());
     bool has_run = false;
     for (std::string command : commands) {
       command = std::regex_replace(command, std::regex(R"(dav-\d+)"), chip);
@@ -202,7 +229,7 @@ class Project {
       if (!runs_something(command)) {
         test.variables.push_back(command);
       } else {
-        test.steps.push_back({{"bash", "-c", command},
+        test.steps.push_back({{"bash", "-o", "pipefail", "-c", command},
                               is_program ? Verdict::kBadExit : Verdict::kScriptError,
                               has_run || command == commands.back()});
       }

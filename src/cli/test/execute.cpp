@@ -117,6 +117,7 @@ Result execute(const Case& test, unsigned seconds) {
   Result result;
   try {
     run_steps(test, start + std::chrono::seconds(seconds), result);
+    compare_with_readme(test, result);
   } catch (const std::exception& error) {
     result.verdict = Verdict::kConfigureError;
     result.detail = error.what();

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <optional>
@@ -93,6 +94,32 @@ std::string places_of_cores(const std::string& output) {
     if (is_headline || (is_in_report && is_note)) places += "\n      " + line;
   }
   return places;
+}
+
+void compare_with_readme(const Case& test, Result& result) {
+  const Lines printed = lines_of(result.output);
+  if (result.verdict == Verdict::kUnchecked) {
+    static const std::regex kAddress("0x[0-9a-f]+");
+    const auto plain = [](const std::string& line) {
+      return std::regex_replace(line, kAddress, "");
+    };
+    const auto is_printed = [&](const std::string& line) {
+      return std::ranges::count(printed, plain(line), plain) > 0;
+    };
+    if (!test.shown_output.empty() && std::ranges::all_of(test.shown_output, is_printed))
+      result.verdict = Verdict::kPassed;
+  } else if (result.verdict == Verdict::kKernelError) {
+    static const std::regex kShown("Assertion `(.*)' failed"), kError(": error: ");
+    const auto is_meant = [&](const std::string& line) {
+      return !std::regex_search(line, kError) ||
+             std::ranges::any_of(test.shown_output, [&](const std::string& shown) {
+               std::smatch match;
+               return std::regex_search(shown, match, kShown) &&
+                      line.find(" failed: " + match.str(1) + " (kernel ") != std::string::npos;
+             });
+    };
+    if (std::ranges::all_of(printed, is_meant)) result.verdict = Verdict::kPassed;
+  }
 }
 
 void judge(const Step& step, int status, const std::string& output, Result& result) {

@@ -12,11 +12,14 @@
 #include "twinpu_ascend/copy.h"
 #include "twinpu_ascend/cross_core.h"
 #include "twinpu_ascend/cube/copy.h"
+#include "twinpu_ascend/dump.h"
 #include "twinpu_ascend/gather.h"
 #include "twinpu_ascend/pipe.h"
+#include "twinpu_ascend/profiling.h"
 #include "twinpu_ascend/reduce.h"
 #include "twinpu_ascend/reg/compute.h"
 #include "twinpu_ascend/reg/memory.h"
+#include "twinpu_ascend/simt/block.h"
 #include "twinpu_ascend/sort.h"
 #include "twinpu_ascend/transpose.h"
 #include "twinpu_ascend/vector.h"
@@ -27,7 +30,9 @@ namespace AscendC {
 
 using ::printf;
 
-[[noreturn]] inline void Trap() { twinpu_stop(twinpu::isa::Kind::kAssertion, "is called"); }
+TWINPU_SECTION("Debugging")
+TWINPU_API(printf assert ascendc_assert Trap __trap, "S", kYes, kYes)
+[[noreturn]] inline void Trap() { __trap(); }
 
 namespace MicroAPI = Reg;  // NOLINT(misc-unused-alias-decls)
 

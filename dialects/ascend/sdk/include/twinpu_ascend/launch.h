@@ -2,7 +2,7 @@
 
 // What kernels and the host library agree on.
 
-#include "twinpu/isa/abi.h"
+#include "twinpu/isa/threads.h"
 
 namespace twinpu::ascend {
 
@@ -24,6 +24,10 @@ enum Trait : uint16_t {
   kUsesVector = 1 << 7,
 };
 
+// The 4 bits from here on count the KB of reserved UB that the kernel may use.
+constexpr int kUnreservedShift = 32;
+constexpr uint64_t kIsSilent = 1ULL << 36;
+
 // 0 for a ratio that no chip has.
 constexpr uint16_t mix_trait(int cube, int vector) {
   if (cube == 0) return vector == 1 ? kMix01 : 0;
@@ -34,17 +38,14 @@ struct Configuration {
   int64_t blocks;
   uint64_t dynamic_ub_bytes;
   void* stream;
+  isa::Triple grid;  // these two replace `blocks` in a SIMT launch
+  isa::Triple threads;
+  bool is_simt;
+  uint64_t usual_cores;  // a Trait, for a kernel that declares none
 };
 
 using Launch = isa::LaunchScope<Configuration>;
 
 void submit(const isa::PendingLaunch& launch, const isa::Kernel& kernel, const void* arguments);
-
-// The second argument is 0 or nullptr.
-template <class Bytes>
-Launch configure(int64_t blocks, Bytes dynamic_ub, void* stream = nullptr,
-                 const char* file = __builtin_FILE(), unsigned line = __builtin_LINE()) {
-  return {submit, {blocks, (uint64_t)dynamic_ub, stream}, file, line};
-}
 
 }  // namespace twinpu::ascend

@@ -4,13 +4,35 @@
 
 #include "twinpu/isa/probe.h"
 #include "twinpu_ascend/launch.h"
+#include "twinpu_ascend/simt/language.h"
 #include "twinpu_ascend/types.h"
 
 // The compiler turns <<<...>>> into a call of this.
 #define $(...) ::twinpu::ascend::configure(__VA_ARGS__)
 
-#define __global__ TWINPU_KERNEL
+// The KB of reserved UB that the compiler's flags free.
+#ifndef TWINPU_UNRESERVED
+#define TWINPU_UNRESERVED 0
+#define TWINPU_ASCEND_KERNEL TWINPU_KERNEL
+#else
+#define TWINPU_ASCEND_KERNEL \
+  TWINPU_KERNEL TWINPU_TRAIT(uint64_t{TWINPU_UNRESERVED} << ::twinpu::ascend::kUnreservedShift)
+#endif
+
+#define TWINPU_PRINTING  // see asc_printf.h
+
+#ifdef TWINPU_ENABLE_SIMT
+#define __global__ TWINPU_ASCEND_KERNEL TWINPU_PRINTING __simt_vf__
+#else
+#define __global__ TWINPU_ASCEND_KERNEL TWINPU_PRINTING
+#endif
+
+// With -dc, other files may define or call such a function.
+#ifdef TWINPU_RELOCATABLE
+#define __aicore__ TWINPU_IN_SPACE(kGlobal)
+#else
 #define __aicore__
+#endif
 #define __host__
 #define __vector__ TWINPU_TRAIT(::twinpu::ascend::kOnlyVector)
 #define __cube__ TWINPU_TRAIT(::twinpu::ascend::kOnlyCube)
@@ -23,7 +45,6 @@
 #define __inout_pipe__(...)
 #define __simd_vf__ TWINPU_TASK
 #define __simd_callee__
-#define __simt_vf__ TWINPU_UNSUPPORTED("SIMT")
 #define __aicpu__ TWINPU_UNSUPPORTED("an AI CPU kernel")
 
 #define __gm__ TWINPU_IN_SPACE(kGlobal)
@@ -60,9 +81,36 @@ namespace twinpu::ascend {
 template <uint64_t kBits>
 TWINPU_TRAIT(kBits)
 void declare_trait() {}
+
+#ifdef TWINPU_ENABLE_SIMT
+inline Launch configure(dim3 blocks, dim3 threads, size_t dynamic_ub = 0, void* stream = nullptr,
+                        const char* file = __builtin_FILE(), unsigned line = __builtin_LINE()) {
+  return {submit,
+          {1,
+           dynamic_ub,
+           stream,
+           {blocks.x, blocks.y, blocks.z},
+           {threads.x, threads.y, threads.z},
+           true},
+          file,
+          line};
+}
+#else
+// The second argument may be nullptr.
+template <class Bytes = int>
+Launch configure(int64_t blocks, Bytes dynamic_ub = 0, void* stream = nullptr,
+                 const char* file = __builtin_FILE(), unsigned line = __builtin_LINE()) {
+  return {submit, {blocks, (uint64_t)dynamic_ub, stream}, file, line};
+}
+
+template <class Blocks, class Threads>
+__attribute__((unavailable("a launch with threads needs --enable-simt"))) Launch
+configure(Blocks blocks, Threads threads, size_t dynamic_ub, void* stream);
+#endif
 }  // namespace twinpu::ascend
 
-constexpr uint32_t ASC_UB_SIZE = TWINPU_ARCH == 3510 ? 248 * 1024 : (192 * 1024) - 256;
+constexpr uint32_t ASC_UB_SIZE =
+    TWINPU_ARCH == 3510 ? (248 + TWINPU_UNRESERVED) * 1024 : (192 * 1024) - 256;
 constexpr uint32_t ASC_L1_SIZE = (512 * 1024) - (TWINPU_ARCH == 3510 ? 0 : 256);
 constexpr uint32_t ASC_L0A_SIZE = 64 * 1024;
 constexpr uint32_t ASC_L0B_SIZE = 64 * 1024;

@@ -138,6 +138,12 @@ class LocalTensor : public twinpu::ascend::Shaped {
     return LocalTensor<Other>(view_);
   }
 
+#ifdef ASCENDC_CPU_DEBUG  // see dump.h
+  void Print() const { Print(GetSize()); }
+  void Print(uint32_t len) const;
+  int32_t ToFile(const char* fileName) const;
+#endif
+
   [[nodiscard]] const twinpu::ascend::View& twinpu_view() const { return view_; }
 
  private:

@@ -10,6 +10,8 @@
 extern "C" void __assert_fail(const char*, const char*, unsigned, const char*) noexcept
     __attribute__((noreturn));
 
+[[noreturn]] inline void __trap() { twinpu_stop(twinpu::isa::Kind::kAssertion, "is called"); }
+
 #define ascendc_assert(condition, ...)                \
   ((condition) ? void()                               \
                : (__VA_OPT__(::printf(__VA_ARGS__), ) \

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "twinpu_ascend/profiling.h"

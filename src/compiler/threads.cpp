@@ -1,0 +1,275 @@
+// A function that each thread of a block runs becomes one that starts the block. Threads that never
+// wait get a plain loop, which is checked and vectorised as any other. The rest are left to the
+// machine, and keep an isa::Position up so that it can bring a warp together again.
+
+#include "twinpu/isa/threads.h"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "twinpu/base/error.h"
+#include "twinpu/compiler/checks.h"
+#include "twinpu/compiler/emit.h"
+#include "twinpu/compiler/steps.h"
+
+namespace twinpu::compiler {
+namespace {
+
+constexpr llvm::StringLiteral kLoopAttribute = "twinpu.thread_loop";
+constexpr llvm::StringLiteral kConverge = "twinpu_converge";
+
+constexpr std::size_t offset_of(isa::ThreadId id, unsigned axis) {
+  return offsetof(isa::CoreState, ids) + (id * sizeof(std::int64_t)) +
+         (axis * sizeof(std::uint32_t));
+}
+
+// Where in the core's state the access is, if it is to one of the ids.
+std::optional<std::size_t> place_in_ids(const llvm::Instruction& access) {
+  const llvm::Value* address = llvm::getLoadStorePointerOperand(&access);
+  if (address == nullptr) return std::nullopt;
+  std::int64_t offset = 0;
+  const llvm::Value* base =
+      llvm::GetPointerBaseWithConstantOffset(address, offset, access.getDataLayout());
+  const bool is_id = offset - offsetof(isa::CoreState, ids) < sizeof(isa::CoreState::ids);
+  return is_call_of(base, {"twinpu_core"}) && is_id ? std::optional(offset) : std::nullopt;
+}
+
+bool is_in_thread_index(std::size_t place) {
+  return place - offset_of(isa::kThreadIndex, 0) < sizeof(isa::Triple);
+}
+
+// The user's functions that a thread may be in.
+Functions code_of(Unit& unit, llvm::Function& root) {
+  Functions functions;
+  for (llvm::GlobalValue* global : reachable_from(&root)) {
+    auto* function = llvm::dyn_cast<llvm::Function>(global);
+    if (function != nullptr && !function->isDeclaration() && !unit.is_builtin(*function))
+      functions.insert(function);
+  }
+  return functions;
+}
+
+bool is_watched(const llvm::Instruction& instruction) {
+  const llvm::Value* address = llvm::getLoadStorePointerOperand(&instruction);
+  return address != nullptr && instruction.isVolatile() && !is_private(address);
+}
+
+bool reaches(Unit& unit, llvm::Function& root, llvm::StringRef name) {
+  return reachable_from(&root).contains(unit.module.getFunction(name));
+}
+
+bool may_wait(Unit& unit, llvm::Function& root) {
+  return reaches(unit, root, "twinpu_meet") || reaches(unit, root, "twinpu_yield") ||
+         llvm::any_of(code_of(unit, root), [](llvm::Function* function) {
+           return llvm::any_of(llvm::instructions(*function), is_watched);
+         });
+}
+
+void keep_position(Unit& unit, llvm::Function& function, const Functions& meeting) {
+  std::vector<llvm::CallBase*> calls = calls_in(function);
+  llvm::erase_if(calls, [&](llvm::CallBase* call) {
+    return !call->isIndirectCall() && !is_call_of(call, {kConverge}) &&
+           !meeting.contains(call->getCalledFunction());
+  });
+  if (calls.empty()) return;
+
+  // Each comes after all that leads to it within one turn of the loops.
+  llvm::DenseMap<const llvm::Value*, std::uint32_t> places;
+  for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(&function)) {
+    places.try_emplace(block, places.size());
+    for (const llvm::Instruction& instruction : *block) {
+      if (llvm::isa<llvm::CallBase>(instruction)) places.try_emplace(&instruction, places.size());
+    }
+  }
+  const llvm::LoopInfo loops{llvm::DominatorTree(function)};
+  llvm::IRBuilder<> builder(&function.getEntryBlock(), function.getEntryBlock().begin());
+  builder.SetCurrentDebugLocation({});
+  llvm::Value* current = unit.core_field(builder, offsetof(isa::CoreState, position));
+  llvm::Value* caller = builder.CreateLoad(builder.getPtrTy(), current);
+
+  llvm::DenseMap<const llvm::Loop*, llvm::Value*> turns;
+  for (llvm::CallBase* call : calls) {
+    llvm::SmallVector<llvm::Value*> words{builder.getInt32(places.lookup(call))};
+    for (const llvm::Loop* loop = loops.getLoopFor(call->getParent()); loop != nullptr;
+         loop = loop->getParentLoop()) {
+      if (!turns.contains(loop)) turns[loop] = add_turn_counter(*loop);
+      words.append({turns[loop], builder.getInt32(places.lookup(loop->getHeader()))});
+    }
+    std::vector<std::pair<std::size_t, llvm::Value*>> fields{
+        {offsetof(isa::Position, caller), caller},
+        {offsetof(isa::Position, words), unit.number(words.size())}};
+    std::size_t bytes = sizeof(isa::Position);
+    for (llvm::Value* word : llvm::reverse(words)) {
+      fields.emplace_back(bytes, word);
+      bytes += sizeof(std::uint32_t);
+    }
+    builder.SetInsertPoint(call);
+    builder.CreateStore(make_record(builder, bytes, fields), current);
+  }
+}
+
+void prepare_to_wait(Unit& unit, const Functions& functions) {
+  for (llvm::Function* function : functions) {
+    for (llvm::Instruction& instruction : llvm::instructions(*function)) {
+      if (!is_watched(instruction)) continue;
+      llvm::IRBuilder<> builder(&instruction);
+      unit.call(builder, kConverge);
+    }
+  }
+  const Functions meeting = leading_to_call(unit.module, [](llvm::CallBase& call) {
+    return is_call_of(&call, {"twinpu_meet", kConverge});
+  });
+  for (llvm::Function* function : functions) keep_position(unit, *function, meeting);
+}
+
+llvm::Function* make_loop(Unit& unit, llvm::Function& thread, llvm::DISubprogram* subprogram) {
+  llvm::LLVMContext& context = thread.getContext();
+  auto* function =
+      llvm::Function::Create(thread.getFunctionType(), llvm::GlobalValue::InternalLinkage,
+                             thread.getName() + "s", unit.module);
+  function->copyAttributesFrom(&thread);
+  function->addFnAttr(kLoopAttribute);
+  function->removeFnAttr(llvm::Attribute::AlwaysInline);
+  function->setSubprogram(subprogram);
+  const auto add_block = [&] { return llvm::BasicBlock::Create(context, "", function); };
+  llvm::IRBuilder<> builder(add_block());
+  builder.SetCurrentDebugLocation(llvm::DILocation::get(context, 0, 0, subprogram));
+  llvm::Value* core = unit.core_field(builder, 0);
+  const auto id = [&](isa::ThreadId which, unsigned axis) {
+    return builder.CreateInBoundsPtrAdd(core, unit.number(offset_of(which, axis)));
+  };
+  std::array<llvm::Value*, 3> counts{};
+  for (unsigned axis = 0; axis < counts.size(); ++axis)
+    counts[axis] = builder.CreateLoad(builder.getInt32Ty(), id(isa::kBlockShape, axis));
+
+  llvm::CallInst* call = nullptr;
+  const auto emit = [&](const auto& self, unsigned axes) -> void {
+    if (axes == 0) {
+      call = builder.CreateCall(&thread, arguments_of(*function));
+      return call->setAttributes(thread.getAttributes().removeFnAttributes(context));
+    }
+    llvm::BasicBlock* const before = builder.GetInsertBlock();
+    llvm::BasicBlock* const header = add_block();
+    llvm::BasicBlock* const body = add_block();
+    llvm::BasicBlock* const after = add_block();
+    builder.CreateBr(header);
+    builder.SetInsertPoint(header);
+    llvm::PHINode* index = builder.CreatePHI(builder.getInt32Ty(), 2);
+    index->addIncoming(builder.getInt32(0), before);
+    builder.CreateCondBr(builder.CreateICmpSLT(index, counts[axes - 1]), body, after);
+    builder.SetInsertPoint(body);
+    builder.CreateStore(index, id(isa::kThreadIndex, axes - 1));
+    self(self, axes - 1);
+    index->addIncoming(builder.CreateAdd(index, builder.getInt32(1), "", true, true),
+                       builder.GetInsertBlock());
+    builder.CreateBr(header);
+    builder.SetInsertPoint(after);
+  };
+  emit(emit, counts.size());
+  builder.CreateRetVoid();
+  if (llvm::InlineFunctionInfo result;
+      unit.options.optimise && llvm::InlineFunction(*call, result).isSuccess()) {
+    thread.eraseFromParent();
+    forward_ids(unit, *function);
+  }
+  return function;
+}
+
+// Leaves `starter` with nothing but the call of the machine.
+void start_block(Unit& unit, llvm::Function& starter, std::uint64_t most_threads, bool loops) {
+  llvm::ValueToValueMapTy values;
+  llvm::Function* code = llvm::CloneFunction(&starter, values);
+  code->setName(starter.getName() + ".thread");
+  llvm::DISubprogram* const subprogram = starter.getSubprogram();
+  const std::string name = callee_name(starter);
+  starter.deleteBody();
+  starter.setLinkage(llvm::GlobalValue::InternalLinkage);
+  starter.addFnAttr(kBuiltinAttribute, name);
+  if (loops) code = make_loop(unit, *code, subprogram);
+  llvm::Function* entry = make_entry(*code);
+  entry->addFnAttr(kBuiltinAttribute, name);
+
+  llvm::IRBuilder<> builder(llvm::BasicBlock::Create(starter.getContext(), "", &starter));
+  // The fields of isa::ThreadCode.
+  llvm::Constant* descriptor = unit.constant(
+      llvm::ConstantStruct::getAnon({entry, unit.number(argument_bytes(*code)),
+                                     unit.number(most_threads), unit.number(loops ? 1 : 0)}));
+  unit.call(builder, "twinpu_run_threads",
+            {descriptor, pack_arguments(builder, *code, arguments_of(starter))});
+  builder.CreateRetVoid();
+}
+
+void refuse_calls(Unit& unit, llvm::Function& function) {
+  for (llvm::User* user : function.users()) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(user);
+    if (call == nullptr || call->getFunction()->getSubprogram() == nullptr ||
+        unit.is_builtin(*call->getFunction()))
+      continue;
+    unit.error(unit.place_of(*call),
+               fmt::format("'{}' runs in a block of threads, so it cannot be called directly",
+                           source_name(function)));
+  }
+}
+
+}  // namespace
+
+void start_threads(Unit& unit, const Annotations& annotations) {
+  Functions waiters;
+  for (const auto& [function, most] : annotations.threads) {
+    refuse_calls(unit, *function);
+    if (may_wait(unit, *function)) waiters.set_union(code_of(unit, *function));
+  }
+  if (unit.failed()) return;
+  for (llvm::Function* kernel : annotations.kernels) {
+    const auto reached = reachable_from(kernel);
+    if (llvm::any_of(annotations.threads,
+                     [&](const auto& entry) { return reached.contains(entry.first); }))
+      add_traits(unit, *kernel, isa::kReachesThreads);
+    if (!annotations.threads.contains(kernel)) continue;
+    const bool is_plain = !waiters.contains(kernel) &&
+                          !reaches(unit, *kernel, "twinpu_dynamic_memory") &&
+                          !has_on_chip_variables(unit, *kernel);
+    add_traits(unit, *kernel, isa::kIsThreads | (is_plain ? isa::kIsPlainLoop : 0));
+  }
+  prepare_to_wait(unit, waiters);
+  for (const auto& [function, most] : annotations.threads) {
+    const auto limit = annotations.thread_limits.find(function);
+    start_block(unit, *function, limit != annotations.thread_limits.end() ? limit->second : most,
+                !waiters.contains(function));
+  }
+}
+
+bool changes_with_thread(const llvm::LoadInst& load) {
+  return load.getFunction()->hasFnAttribute(kLoopAttribute) &&
+         is_in_thread_index(place_in_ids(load).value_or(0));
+}
+
+void forward_ids(Unit& unit, llvm::Function& function) {
+  if (!function.hasFnAttribute(kLoopAttribute)) return;
+  llvm::IRBuilder<> builder(function.getEntryBlock().getTerminator());
+  llvm::DenseMap<std::size_t, llvm::Value*> stored;
+  for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(&function)) {
+    if (block->isEntryBlock()) continue;
+    for (llvm::Instruction& instruction : llvm::make_early_inc_range(*block)) {
+      const std::optional<std::size_t> place = place_in_ids(instruction);
+      if (!place) continue;
+      if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
+        stored[*place] = store->getValueOperand();
+        continue;
+      }
+      llvm::Value* value =
+          is_in_thread_index(*place)
+              ? stored.lookup(*place)
+              : builder.CreateLoad(instruction.getType(), unit.core_field(builder, *place));
+      if (value == nullptr || value->getType() != instruction.getType()) continue;
+      instruction.replaceAllUsesWith(value);
+      instruction.eraseFromParent();
+    }
+  }
+}
+
+}  // namespace twinpu::compiler
