@@ -28,26 +28,28 @@ void clear(isa::Unfenced& stores) {
 
 extern "C" {
 
-void twinpu_add_unfenced(const void* address, uint64_t bytes) noexcept {
+void twinpu_add_unfenced(const void* address, uint64_t bytes, uint16_t name) noexcept {
   using twinpu::isa::Unfenced;
   const twinpu::isa::CoreState& core = *twinpu_core();
   for (const char* at = static_cast<const char*>(address); bytes > 0;) {
     const uint64_t skipped = twinpu::check::address_of(at) % Unfenced::kBlock;
     const uint64_t count = std::min(bytes, Unfenced::kBlock - skipped);
     const twinpu::isa::Vec<uint32_t, 2> bits = {UINT32_MAX >> (32 - count) << skipped, 0};
-    core.unfenced->add(at, bits, core.site);
+    core.unfenced->add(at, bits, core.site, name);
     at += count;
     bytes -= count;
   }
 }
 
-void twinpu_load_unfenced(const void* address, const char* fence) {
+void twinpu_load_unfenced(const void* address, uint16_t name, const char* fence) {
   using namespace twinpu;
   machine::Core& core = *machine::Core::current();
+  const std::uintptr_t stored =
+      core.unfenced->sites[isa::Unfenced::block_of(address) % isa::Unfenced::kBlocks];
+  if (name != 0 && name == static_cast<uint16_t>(stored)) return;
   if (core.recent.has(core.site, isa::Kind::kPipeRace, false)) return;
   core.recent.add(core.site, isa::Kind::kPipeRace, false);
-  const auto* const writer = reinterpret_cast<const isa::Site*>(
-      core.unfenced->sites[isa::Unfenced::block_of(address) % isa::Unfenced::kBlocks]);
+  const auto* const writer = reinterpret_cast<const isa::Site*>(stored >> 16);
   const machine::Buffer* const buffer = core.memory().find({{address}});
   if (buffer == nullptr) return;
   core.report(

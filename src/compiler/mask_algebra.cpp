@@ -4,6 +4,8 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 
+#include <map>
+
 namespace twinpu::compiler {
 namespace {
 
@@ -122,17 +124,23 @@ class Algebra {
     const int from = lanes_of(*instruction.getOperand(0));
     const int to = lanes_of(instruction);
     if (kParts % from != 0 || kParts % to != 0) return builder_.getInt64(0);
-    std::vector<int> sources;
-    std::uint64_t defined = 0;
+    // By shifts, since LLVM's x86 back end can loop for ever on shuffles of shuffled bits.
+    std::map<std::pair<bool, int>, std::uint64_t> moves;  // by operand and distance
+    const int width = kParts / from;
     for (int part = 0; part < kParts; ++part) {
       const int lane = instruction.getMaskValue(part * to / kParts);
-      sources.push_back(std::max(lane, 0) * kParts / from);
-      if (lane >= 0) defined |= std::uint64_t{1} << part;
+      const int source = (lane % from * width) + (part % width);
+      if (lane >= 0) moves[{lane >= from, part - source}] |= std::uint64_t{1} << part;
     }
-    llvm::Type* bits = llvm::FixedVectorType::get(builder_.getInt1Ty(), kParts);
-    llvm::Value* moved = builder_.CreateShuffleVector(builder_.CreateBitCast(low, bits),
-                                                      builder_.CreateBitCast(high, bits), sources);
-    return builder_.CreateAnd(builder_.CreateBitCast(moved, builder_.getInt64Ty()), defined);
+    llvm::Value* moved = builder_.getInt64(0);
+    for (const auto& [move, parts] : moves) {
+      const auto [is_high, distance] = move;
+      llvm::Value* mask = is_high ? high : low;
+      mask =
+          distance >= 0 ? builder_.CreateShl(mask, distance) : builder_.CreateLShr(mask, -distance);
+      moved = builder_.CreateOr(moved, builder_.CreateAnd(mask, parts));
+    }
+    return moved;
   }
 
   llvm::IRBuilder<llvm::InstSimplifyFolder> builder_;

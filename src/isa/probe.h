@@ -53,6 +53,7 @@ struct Sweep {
 
 // The bytes that the running Task has stored from registers since its last fence, which a load may
 // overtake. Probes lose the order of accesses, so a dialect's headers keep this up themselves.
+// They also name each register with any number but 0: a load into the same one waits for the store.
 struct Unfenced {
   static constexpr uintptr_t kBlock = 32;
   static constexpr uintptr_t kBlocks = 8192;  // addresses go round, so the memory is no larger
@@ -64,16 +65,16 @@ struct Unfenced {
 
   // Each lane has the bits of one block, from that of the address on.
   template <class V>
-  TWINPU_INLINE void add(const void* address, V more, const Site* site) {
+  TWINPU_INLINE void add(const void* address, V more, const Site* site, uint16_t name) {
     using Sites = Vec<uintptr_t, kLanesOf<V>>;
+    const uintptr_t writer = reinterpret_cast<uintptr_t>(site) << 16 | name;
     const uintptr_t block = block_of(address);
     first = block < first ? block : first;
     last = block > last ? block : last;
     uint32_t* const words = bits + (block % kBlocks);
     uintptr_t* const writers = sites + (block % kBlocks);
     store(words, load<V>(words) | more);
-    store(writers,
-          select(more != 0, splat<Sites>(reinterpret_cast<uintptr_t>(site)), load<Sites>(writers)));
+    store(writers, select(more != 0, splat<Sites>(writer), load<Sites>(writers)));
   }
 
   [[nodiscard]] TWINPU_INLINE bool has(const void* address) const {
@@ -84,7 +85,7 @@ struct Unfenced {
   uintptr_t first = UINTPTR_MAX;  // of the blocks at which a store began
   uintptr_t last = 0;
   alignas(64) uint32_t bits[kBlocks + kMostAtOnce] = {};
-  alignas(64) uintptr_t sites[kBlocks + kMostAtOnce] = {};
+  alignas(64) uintptr_t sites[kBlocks + kMostAtOnce] = {};  // each above a register's name
 };
 
 enum class Decision : uint8_t { kBranch, kAddress, kArgument };
@@ -115,8 +116,9 @@ void twinpu_access_lanes(const twinpu::isa::InlineAccess* access,
 
 // These three need CoreState::unfenced. The first adds bytes at any address to it, the second
 // reports a load of a byte that it has, with the `fence` that is missing, and the third empties it.
-void twinpu_add_unfenced(const void* address, uint64_t bytes) noexcept;
-__attribute__((cold)) void twinpu_load_unfenced(const void* address, const char* fence);
+void twinpu_add_unfenced(const void* address, uint64_t bytes, uint16_t name) noexcept;
+__attribute__((cold)) void twinpu_load_unfenced(const void* address, uint16_t name,
+                                                const char* fence);
 void twinpu_fence_stores() noexcept;
 
 // For a dialect's headers, whose own loads and stores are otherwise not checked. These are never

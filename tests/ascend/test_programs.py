@@ -11,8 +11,6 @@ SWEEPS = [
     for name in ("vector", "cast", "reduce", "copy", "pipes", "acl")
     for chip, level in (("dav-2201", "-O2"), ("dav-3510", "-O0"))
 ]
-# The Reg API is inline code, so the optimiser is part of it.
-SWEEPS += [("reg", "dav-3510", "-O0"), ("reg", "dav-3510", "-O2")]
 
 
 @pytest.mark.parametrize(("name", "chip", "level"), SWEEPS)

@@ -1,33 +1,12 @@
 #pragma once
 
+#include "twinpu_ascend/rounding.h"
 #include "twinpu_ascend/vector.h"
-
-namespace AscendC {
-
-enum class RoundMode : uint8_t {
-  CAST_NONE,
-  CAST_RINT,
-  CAST_FLOOR,
-  CAST_CEIL,
-  CAST_ROUND,
-  CAST_TRUNC,
-  CAST_ODD
-};
-
-}  // namespace AscendC
 
 namespace twinpu::ascend {
 
-// By RoundMode.
-constexpr Rounding kRoundings[] = {
-    Rounding::kNearestEven, Rounding::kNearestEven, Rounding::kDown, Rounding::kUp,
-    Rounding::kNearestAway, Rounding::kTowardZero,  Rounding::kOdd};
-
-// Sets of RoundMode.
-constexpr uint8_t kNone = 0b0000001;
-constexpr uint8_t kDirected = 0b0111110;
 constexpr uint8_t kEither = kNone | kDirected;
-constexpr uint8_t kAnyMode = 0b1111111;
+constexpr uint8_t kAnyMode = kEither | kOdd;
 
 struct CastRule {
   TypeSet from;
@@ -80,8 +59,8 @@ void cast(AscendC::RoundMode round_mode, const Shape& shape, Operand to, Operand
   const auto mode = static_cast<unsigned>(round_mode);
   if (mode > 7 || ((cast_modes<To, From>() >> mode) & 1) == 0)
     twinpu_fault("is given a RoundMode that " TWINPU_CHIP_NAME " lacks for these types");
-  issue_vector(to.start, Convert{type_of<To>(), type_of<From>(), kRoundings[mode], false, 0, shape,
-                                 to, from});
+  issue_vector(to.start, Convert{type_of<To>(), type_of<From>(), rounding_of(round_mode), false, 0,
+                                 shape, to, from});
   check_overlap(shape, {to, sizeof(To)}, {from, sizeof(From)});
 }
 

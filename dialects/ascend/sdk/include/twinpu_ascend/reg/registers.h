@@ -1,14 +1,35 @@
 #pragma once
 
-// The registers of the Reg API, and the vector functions that use them. A register is too small
-// for a call to the machine each time, so all of this is inline code over Clang's vector types.
+// The registers of the Reg API. A register is too small for a call to the machine each time, so
+// all of this API is inline code over Clang's vector types.
 
 #include "twinpu/isa/probe.h"
-#include "twinpu_ascend/core.h"
+#include "twinpu_ascend/modes.h"
 
 namespace twinpu::ascend {
 
-constexpr uint32_t kRegisterBytes = AscendC::GetVecLen();
+// The types that registers hold, by width.
+constexpr TypeSet kRegB8 = kBytes | kSmallFloatTypes | kTypes<Int4x2>;
+constexpr TypeSet kRegB16 = kTypes<int16_t, uint16_t, Half, Bfloat16>;
+constexpr TypeSet kRegB32 = kTypes<int32_t, uint32_t, float, Complex<Half>>;
+constexpr TypeSet kRegB64 = kLongs | kTypes<Complex<float>>;
+constexpr TypeSet kRegUpToB32 = kRegB8 | kRegB16 | kRegB32;
+constexpr TypeSet kRegAny = kRegUpToB32 | kRegB64;
+
+}  // namespace twinpu::ascend
+
+// Lists names that only dav-3510 has, with their types.
+#define TWINPU_REG_API(names, ...) TWINPU_API(names, "V", 0, (__VA_ARGS__))
+
+namespace twinpu::ascend::reg {
+
+using namespace isa;
+using ascend::Control, ascend::control, ascend::kBlock, ascend::kIs3510, ascend::state;
+using ascend::kBytes, ascend::kHalfAndFloat, ascend::kLongs;
+using ascend::kRegAny, ascend::kRegUpToB32;
+using ascend::kRegB8, ascend::kRegB16, ascend::kRegB32, ascend::kRegB64;
+
+constexpr int kRegisterBytes = AscendC::GetVecLen();
 
 template <class T>
 constexpr int kLanes = kRegisterBytes / sizeof(T);
@@ -17,19 +38,78 @@ constexpr int kLanes = kRegisterBytes / sizeof(T);
 template <class T>
 using Words = Vec<Unsigned<sizeof(T)>, kLanes<T>>;
 
-template <class V>
-TWINPU_INLINE V fresh() {
-  return __builtin_bit_cast(V, splat<Words<uint32_t>>(kFreshPattern));
-}
+template <class T>
+using Cell = Choose<contains<T>(kComplexTypes), Unsigned<sizeof(T)>, Stored<T>>;
 
-// dav-2201 has no Reg API.
-template <class T, TypeSet kLegal = kAllTypes>
-TWINPU_INLINE void require_reg() {
-  require<T, 0, kLegal>();
+template <bool kAvailable>
+TWINPU_INLINE void require_reg_if() {
+  require<kIs3510 && kAvailable>();
   if constexpr (kIs3510) twinpu_require_task();
 }
 
-}  // namespace twinpu::ascend
+template <class T, TypeSet kLegal = kRegAny>
+TWINPU_INLINE void require_reg() {
+  require_reg_if<contains<T>(kLegal)>();
+}
+
+// Lane i takes lane kFirst + i * kTimes / kPer.
+template <int kFirst, int kTimes = 1, int kPer = 1>
+struct Stepping {
+  static constexpr int at(int lane) { return kFirst + (lane * kTimes / kPer); }
+};
+
+template <int kLast>
+struct UpTo {
+  static constexpr int at(int lane) { return lane < kLast ? lane : kLast; }
+};
+
+template <int kCount>
+struct Cycling {
+  static constexpr int at(int lane) { return lane % kCount; }
+};
+
+// Takes lanes in turn from two vectors of kCount.
+template <int kCount, int kFirst = 0>
+struct Alternating {
+  static constexpr int at(int lane) { return kFirst + (lane / 2) + (lane % 2 * kCount); }
+};
+
+// kCount lanes, from the two vectors laid end to end.
+template <int kCount, class Pick, class V>
+TWINPU_INLINE auto pick(V low, V high = V{}) {
+  return __builtin_bit_cast(Vec<LaneOf<V>, kCount>,
+                            Lanes<kCount>::template shuffle<Pick>(low, high));
+}
+
+// The even lanes for a kParity of 0, and the odd ones for 1.
+template <int kParity, class V>
+TWINPU_INLINE auto every_other(V lanes) {
+  return pick<kLanesOf<V> / 2, Stepping<kParity, 2>>(lanes);
+}
+
+template <class V>
+TWINPU_INLINE auto interleaved(V even, V odd) {
+  return pick<2 * kLanesOf<V>, Alternating<kLanesOf<V>>>(even, odd);
+}
+
+template <class V>
+TWINPU_INLINE auto joined(V low, V high) {
+  return pick<2 * kLanesOf<V>, Stepping<0>>(low, high);
+}
+
+// Cut short, or filled up with zeros.
+template <int kCount, class V>
+TWINPU_INLINE auto resized(V lanes) {
+  return pick<kCount, UpTo<kLanesOf<V>>>(lanes);
+}
+
+// Tells registers apart for the checker, by the places of their declarations.
+struct Declaration {
+  uint32_t line;
+  uint32_t column;
+};
+
+}  // namespace twinpu::ascend::reg
 
 namespace AscendC::Reg {
 
@@ -39,117 +119,116 @@ struct RegTrait {
   int REG_NUM = 1;
 };
 inline constexpr RegTrait RegTraitNumOne{1};
+inline constexpr RegTrait RegTraitNumTwo{2};
 
 enum class MaskMergeMode : uint8_t { UNKNOWN, MERGING, ZEROING };
-enum class MaskPattern : uint8_t {
-  ALL,
-  VL1,
-  VL2,
-  VL3,
-  VL4,
-  VL8,
-  VL16,
-  VL32,
-  VL64,
-  VL128,
-  M3,
-  M4,
-  H,
-  Q,
-  ALLF = 15
-};
+enum class HighLowPart : uint8_t { LOWEST, HIGHEST };
 
+// A pair of registers has the low halves of its elements in one, and the high halves in the other.
 template <class T, const RegTrait& regTrait = RegTraitNumOne>
 struct RegTensor {
   using ActualT = T;
-  using Lanes = twinpu::isa::Vec<twinpu::isa::Stored<T>, twinpu::ascend::kLanes<T>>;
+  static constexpr int REG_NUM = regTrait.REG_NUM;
+  static constexpr int kCount = REG_NUM * twinpu::ascend::reg::kLanes<T>;
+  static_assert(REG_NUM == 1 || sizeof(T) == 8 || __is_same(T, complex32),
+                "RegTraitNumTwo is for complex32 and 64-bit types");
+  using Lanes = twinpu::isa::Vec<twinpu::ascend::reg::Cell<T>, kCount>;
+  using RegType =
+      twinpu::isa::Choose<REG_NUM == 1, Lanes,
+                          twinpu::ascend::reg::Words<twinpu::isa::Unsigned<sizeof(T) / REG_NUM>>>;
 
-  Lanes lanes = twinpu::ascend::fresh<Lanes>();
+  TWINPU_INLINE RegTensor(twinpu::ascend::reg::Declaration place = {__builtin_LINE(),
+                                                                    __builtin_COLUMN()})
+      : name(((place.line << 6) + place.column) | 0x8000) {
+    using namespace twinpu::ascend::reg;
+    reg[0] = reg[REG_NUM - 1] = __builtin_bit_cast(RegType, splat<Words<uint32_t>>(kFreshPattern));
+  }
+  RegTensor(const RegTensor&) = default;
+  template <class U>
+  TWINPU_INLINE explicit RegTensor(const RegTensor<U, regTrait>& other) : name(other.name) {
+    set(other.get());
+  }
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): plain data
+  TWINPU_INLINE RegTensor& operator=(const RegTensor& other) {
+    reg[0] = other.reg[0];
+    reg[REG_NUM - 1] = other.reg[REG_NUM - 1];
+    return *this;
+  }
+
+  [[nodiscard]] TWINPU_INLINE Lanes get() const {
+    if constexpr (REG_NUM == 1) {
+      return reg[0];
+    } else {
+      return __builtin_bit_cast(Lanes, twinpu::ascend::reg::interleaved(reg[0], reg[1]));
+    }
+  }
+
+  // From the bits of any vector of its size.
+  template <class V>
+  TWINPU_INLINE void set(V bits) {
+    using namespace twinpu::ascend::reg;
+    if constexpr (REG_NUM == 1) {
+      reg[0] = __builtin_bit_cast(RegType, bits);
+    } else {
+      const auto halves = __builtin_bit_cast(Vec<LaneOf<RegType>, 2 * kCount>, bits);
+      reg[0] = every_other<0>(halves);
+      reg[1] = every_other<1>(halves);
+    }
+  }
+
+  RegType reg[REG_NUM];
+  uint16_t name;
 };
 
 // One bit for each byte of a register, of which an element heeds its first. Each is held as a byte
 // of 0 or 1, so that viewing the mask at any width costs nothing.
 class MaskReg {
  public:
-  using Bytes = twinpu::ascend::Words<uint8_t>;
+  using Bytes = twinpu::ascend::reg::Words<uint8_t>;
+  template <int kCount>
+  using Groups = twinpu::isa::Vec<twinpu::isa::Unsigned<sizeof(Bytes) / kCount>, kCount>;
 
-  template <class T, class Condition>
+  // From the lowest bit of each lane.
+  template <class Condition>
   TWINPU_INLINE static MaskReg where(Condition condition) {
-    using namespace twinpu::ascend;
-    return {__builtin_bit_cast(Bytes, cast_lanes<Unsigned<sizeof(T)>>(condition) & 1)};
+    using namespace twinpu::isa;
+    return {__builtin_bit_cast(
+        Bytes, __builtin_convertvector(condition, Groups<kLanesOf<Condition>>) & 1)};
   }
 
-  template <class T>
+  template <int kCount>
   [[nodiscard]] TWINPU_INLINE auto active() const {
-    return (__builtin_bit_cast(twinpu::ascend::Words<T>, bytes) & 1) != 0;
+    return (__builtin_bit_cast(Groups<kCount>, bytes) & 1) != 0;
+  }
+
+  // The active lanes of `lanes`, and the others of `rest`.
+  template <class V>
+  [[nodiscard]] TWINPU_INLINE V choose(V lanes, V rest = V{}) const {
+    return twinpu::isa::select(active<twinpu::isa::kLanesOf<V>>(), lanes, rest);
   }
 
   Bytes bytes{};
 };
 
-template <class T, const RegTrait& regTrait = RegTraitNumOne>
-TWINPU_INLINE MaskReg UpdateMask(uint32_t& scalarValue) {
-  using namespace twinpu::ascend;
-  require_reg<Unsigned<sizeof(T)>>();
-  const uint32_t count = scalarValue < kLanes<T> ? scalarValue : kLanes<T>;
-  scalarValue -= count;
-  using Lane = Choose<sizeof(T) == 1, uint16_t, Unsigned<sizeof(T)>>;  // it has to hold 256
-  return MaskReg::where<T>(iota<Vec<Lane, kLanes<T>>>() < static_cast<Lane>(count));
-}
-
-template <class T, MaskPattern mode = MaskPattern::ALL, const RegTrait& regTrait = RegTraitNumOne>
-TWINPU_INLINE MaskReg CreateMask() {
-  using namespace twinpu::ascend;
-  if constexpr (mode == MaskPattern::M3 || mode == MaskPattern::M4) {
-    require_reg<Unsigned<sizeof(T)>>();
-    return MaskReg::where<T>(iota<Words<T>>() % (mode == MaskPattern::M3 ? 3 : 4) == 0);
-  } else {
-    constexpr uint32_t kCounts[] = {
-        kLanes<T>, 1, 2, 3, 4, 8, 16, 32, 64, 128, 0, 0, kLanes<T> / 2, kLanes<T> / 4, 0, 0};
-    uint32_t count = kCounts[static_cast<int>(mode)];
-    return UpdateMask<T>(count);
-  }
-}
-
-// Spreads the bits of one piece of the register over the mask, each over all of an element's.
-template <class T = DefaultType, int16_t offset, class U>
-TWINPU_INLINE void MaskGenWithRegTensor(MaskReg& dst, U& srcReg) {
-  using namespace twinpu::ascend;
-  using Element = typename U::ActualT;
-  using Word = Unsigned<sizeof(Element)>;
-  static_assert(sizeof(Word) == 2 || sizeof(Word) == 4,
-                "MaskGenWithRegTensor takes 16- or 32-bit elements");
-  static_assert(offset >= 0 && offset < 8 * static_cast<int>(sizeof(Word)),
-                "the offset is outside the register");
-  require_reg<Word>();
-  const auto bits = load<Vec<bool, kLanes<Word>>>(reinterpret_cast<const char*>(&srcReg.lanes) +
-                                                  (offset * kLanes<Word> / 8));
-  const Words<Word> ones = __builtin_convertvector(bits, Words<Word>) & 1;
-  dst.bytes = __builtin_bit_cast(MaskReg::Bytes, ones * static_cast<Word>(0x01010101));
-}
-
 }  // namespace AscendC::Reg
 
-// The function runs in its turn on the vector pipe, with copies of its arguments.
-template <auto funcPtr, class... Args>
-void asc_vf_call(Args... args) {
-  using namespace twinpu::ascend;
-  require<kIs3510>();
-  if constexpr (!(__is_scalar(Args) && ...))
-    twinpu_reject("can pass only pointers and numbers to a vector function");
-  auto call = [=]() mutable { funcPtr(args...); };
-  using Call = decltype(call);
-  issue(
-      Pipe::kVector,
-      Task{[](const void* copy) { Call (*static_cast<const Call*>(copy))(); }, &call, sizeof call},
-      Order::kManual);
+namespace twinpu::ascend::reg {
+
+using AscendC::Reg::HighLowPart, AscendC::Reg::MaskMergeMode, AscendC::Reg::MaskReg;
+using AscendC::Reg::RegTensor;
+
+template <class Register>
+using ElementOf = typename Register::ActualT;
+
+template <class Register, class Scalar>
+TWINPU_INLINE typename Register::Lanes spread(Scalar value) {
+  using T = ElementOf<Register>;
+  return splat<typename Register::Lanes>(__builtin_bit_cast(Cell<T>, static_cast<T>(value)));
 }
 
-namespace AscendC {
-
-template <auto funcPtr, class... Args>
-void VF_CALL(Args... args) {
-  asc_vf_call<funcPtr>(args...);
+template <MaskMergeMode kMode>
+constexpr void require_zeroing() {
+  static_assert(kMode != MaskMergeMode::MERGING, "the card has only ZEROING for this operation");
 }
 
-}  // namespace AscendC
+}  // namespace twinpu::ascend::reg
