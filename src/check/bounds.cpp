@@ -115,6 +115,16 @@ std::optional<Finding> find_bad_access(const isa::Access& access, const Buffer* 
 bool examine_bounds(const isa::Access& access, const Buffer* buffer, const machine::Core& core,
                     const isa::Site* site) {
   std::optional<Finding> finding = find_bad_access(access, buffer, core, site);
+  if (finding && finding->kind == Kind::kOutOfBounds && buffer != nullptr && buffer->slack != 0) {
+    // The vendor's own kernels give such tensors fewer fractals than they use.
+    Buffer wider = *buffer;
+    wider.bytes = buffer->slack;
+    if (!find_bad_access(access, &wider, core, site)) {
+      finding->only_warns = true;
+      machine::Core::current()->report(std::move(*finding));
+      return true;
+    }
+  }
   if (finding && !report::is_suppressed(*finding)) throw report::Stop(std::move(*finding));
   return !finding;
 }

@@ -99,6 +99,7 @@ void CoreChecker::on_data(const machine::Event& event, bool is_whole) {
   const auto* const atomic = event.instruction.as<isa::Atomic>();
   const auto* const map = event.instruction.as<isa::Map>();
   const auto* const copy = event.instruction.as<isa::Copy>();
+  const auto* const rescale = event.instruction.as<isa::Rescale>();
   bool reads_unset = map != nullptr && map->undefined;
   pipes_.next_instruction();
   Use use{event.site, event.pipe, event.order, false};
@@ -113,7 +114,9 @@ void CoreChecker::on_data(const machine::Event& event, bool is_whole) {
     if (access.picks == nullptr && !check_bounds(access, buffer, *core_, event.site)) return;
     const Target target = target_for(*buffer);
     use.writes = access.writes;
-    use.atomic = atomic != nullptr && access.region.start.address == atomic->target.start.address;
+    use.atomic = atomic != nullptr ? access.region.start.address == atomic->target.start.address
+                                   : rescale != nullptr && rescale->is_atomic() &&
+                                         access.region.start.space == rescale->move.to.start.space;
     if (access.picks != nullptr) {
       reads_unset |= observe_picked(use, access, target);
       continue;

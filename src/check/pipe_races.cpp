@@ -188,6 +188,8 @@ bool PipeRaces::report(const Use& later, const Use& earlier, Range bytes,
                                   verb(earlier.writes), chip_->pipe_name(earlier.pipe))}},
       add_between(core_->launch().naming.pipe_sync(earlier.pipe, later.pipe), *earlier.site,
                   *later.site)};
+  finding.only_warns =
+      later.pipe == earlier.pipe && (chip_->ordering.lenient & only(later.pipe)) != 0;
   if (buffer.name == nullptr) note_buffer(finding, buffer);
   entry->second = !is_identical && !report::is_suppressed(finding);
   core_->report(std::move(finding));

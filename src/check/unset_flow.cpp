@@ -6,6 +6,7 @@
 #include "twinpu/check/flows/folding.h"
 #include "twinpu/check/flows/grouping.h"
 #include "twinpu/check/flows/lanewise.h"
+#include "twinpu/check/flows/matrix.h"
 #include "twinpu/check/flows/moving.h"
 #include "twinpu/check/wording.h"
 

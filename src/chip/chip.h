@@ -36,6 +36,7 @@ struct Ordering {
   PipeSet pipes;                            // those that the chip has
   std::array<PipeSet, kPipeCount> always;   // in any case
   std::array<PipeSet, kPipeCount> tracked;  // if the vendor's compiler sees both accesses
+  PipeSet lenient = 0;  // whose races with themselves only warn, since the vendor's code has them
 };
 
 struct Chip {

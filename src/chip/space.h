@@ -17,7 +17,7 @@ enum class Space : unsigned char {
   kMatrixBias,   // BT
   kMatrixScale,  // FB
   kLeftScale,    // L0A_MX
-  kRightScale,   // L0B_MX
+  kRightScale,   // L0B_MX, or the indices of sparse weights
   kRegister,     // a value of the scalar unit, not addressable by users
 };
 constexpr int kSpaceCount = static_cast<int>(Space::kRegister);

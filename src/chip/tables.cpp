@@ -41,7 +41,13 @@ constexpr auto kMtp270 = mlu(16, 512, 1024, 64, 2048);
 constexpr auto kMtp290 = mlu(32, 512, 512, 64, 2048);
 constexpr auto kMtp372 = mlu(24, 768, 1024, 16, 4096);
 constexpr auto kMtp592 = mlu(48, 512, 512, 16, 2048);
-constexpr auto kDav2201 = ascend(64, 192, (8 * kKiB) + 256, 128, 1, 2);
+// It has none of the memories after FB, but one for the indices of sparse weights.
+constexpr auto kDav2201 = [] {
+  std::array<Memory, 9> memories;
+  std::copy_n(ascend(64, 192, (8 * kKiB) + 256, 128, 1, 2).begin(), 8, memories.begin());
+  memories.back() = {Space::kRightScale, "L0B_INDEX", 16 * kKiB, 32, 1, true};
+  return memories;
+}();
 constexpr auto kDav3510 = ascend(64, 256, 8 * kKiB, 256, 4, 4);
 
 using PipeNames = std::array<std::string_view, kPipeCount>;
@@ -50,6 +56,7 @@ constexpr PipeNames kAscendPipes = {"S", "V", "M", "MTE2", "MTE1", "MTE3", "FIX"
 
 constexpr PipeSet kS = only(Pipe::kScalar);
 constexpr PipeSet kV = only(Pipe::kVector);
+constexpr PipeSet kM = only(Pipe::kMatrix);
 constexpr PipeSet kIn = only(Pipe::kLoad);
 constexpr PipeSet kMove = only(Pipe::kMove);
 constexpr PipeSet kOut = only(Pipe::kStore);
@@ -57,9 +64,9 @@ constexpr PipeSet kOut = only(Pipe::kStore);
 // Each pipe works in order, after the scalar code that issues to it.
 constexpr Ordering kMluOrder = {
     kS | kV | kIn | kMove, {kS, kS | kV, 0, kS | kIn, kS | kMove}, {kV}};
-constexpr std::array<PipeSet, kPipeCount> kAutoSync = {kV | kIn | kOut, kS | kV, 0, kS, 0, kS};
-constexpr Ordering k2201Order = {kAllPipes, {kS}, kAutoSync};
-constexpr Ordering k3510Order = {kAllPipes, {kS, kV}, kAutoSync};
+constexpr std::array<PipeSet, kPipeCount> kAutoSync = {kV | kIn | kOut, kS | kV, kM, kS, 0, kS};
+constexpr Ordering k2201Order = {kAllPipes, {kS}, kAutoSync, kM | kMove};
+constexpr Ordering k3510Order = {kAllPipes, {kS, kV}, kAutoSync, kM | kMove};
 
 constexpr std::array<Chip, 6> kChips = {{
     {"mtp_270",
@@ -106,7 +113,7 @@ constexpr std::array<Chip, 6> kChips = {{
      24,
      2,
      1,
-     std::span(kDav2201).first<8>(),
+     kDav2201,
      kAscendPipes,
      k2201Order,
      {1.85, 1800, 256, 5000, 192 * kMiB},

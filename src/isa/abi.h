@@ -135,6 +135,10 @@ twinpu::isa::Reservation twinpu_in_cluster(const void* address, uint32_t cluster
 twinpu::isa::Reservation twinpu_in_core(const void* address, uint64_t bytes, uint32_t core);
 // How far an address is from the start of its memory's pool. Variables lie before that.
 int64_t twinpu_offset_of(twinpu::isa::Space space, const void* address);
+// An address as the card would have it, with the memory's variables packed before its pool.
+uint64_t twinpu_place_of(twinpu::isa::Space space, const void* address);
+// The reverse, for up to `bytes` that are about to be used.
+twinpu::isa::Reservation twinpu_at_place(twinpu::isa::Space space, uint64_t place, uint64_t bytes);
 // The room that a memory's variables leave for its pool.
 uint64_t twinpu_pool_bytes(twinpu::isa::Space space);
 // Space::kRegister for the stack, and kGlobal for what is in no buffer.

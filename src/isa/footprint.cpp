@@ -3,6 +3,7 @@
 #include "twinpu/isa/footprints/folding.h"
 #include "twinpu/isa/footprints/grouping.h"
 #include "twinpu/isa/footprints/lanewise.h"
+#include "twinpu/isa/footprints/matrix.h"
 #include "twinpu/isa/footprints/moving.h"
 
 namespace twinpu::isa {

@@ -7,6 +7,7 @@
 #include "twinpu/isa/instructions/folding.h"
 #include "twinpu/isa/instructions/grouping.h"
 #include "twinpu/isa/instructions/lanewise.h"
+#include "twinpu/isa/instructions/matrix.h"
 #include "twinpu/isa/instructions/moving.h"
 
 namespace twinpu::isa {
@@ -14,8 +15,9 @@ namespace twinpu::isa {
 template <class... As, class... Bs>
 List<As..., Bs...> operator+(List<As...>, List<Bs...>);
 
-using DataInstructions = decltype(MovingInstructions{} + LanewiseInstructions{} +
-                                  FoldingInstructions{} + GroupingInstructions{});
+using DataInstructions =
+    decltype(MovingInstructions{} + LanewiseInstructions{} + FoldingInstructions{} +
+             GroupingInstructions{} + MatrixInstructions{});
 using Instructions = decltype(DataInstructions{} + ControlInstructions{});
 
 enum class Opcode : uint8_t {};

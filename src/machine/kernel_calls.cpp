@@ -79,6 +79,15 @@ int64_t twinpu_offset_of(isa::Space space, const void* address) {
          memory.at(memory.layout().areas.at(static_cast<std::size_t>(space)).pool);
 }
 
+uint64_t twinpu_place_of(isa::Space space, const void* address) {
+  return Core::current()->memory().place_of(space, address);
+}
+
+isa::Reservation twinpu_at_place(isa::Space space, uint64_t place, uint64_t bytes) {
+  Core& core = *Core::current();
+  return core.memory().at_place(space, place, bytes, core.site);
+}
+
 uint64_t twinpu_pool_bytes(isa::Space space) {
   return Core::current()
       ->memory()

@@ -37,7 +37,7 @@ Layout::Layout(const chip::Chip& chip, const isa::Kernel& kernel, Owner owner,
       const Buffer buffer = shape_of(object, memory, kernel.banks);
       const std::uint64_t offset = round_up(bytes + buffer.margin + kStagger,
                                             std::max<std::uint64_t>(object.alignment, 128));
-      variables.push_back({&object, offset, buffer});
+      variables.push_back({&object, offset, buffer, taken});
       bytes = offset + buffer.span() + buffer.margin;
       taken += memory.footprint(object.bytes, kernel.banks);
     }
@@ -45,6 +45,7 @@ Layout::Layout(const chip::Chip& chip, const isa::Kernel& kernel, Owner owner,
       area.pool = round_up(bytes, 4 * kKiB);
       const std::uint64_t usable = memory.bytes + std::min(unreserved, memory.reserved);
       area.pool_bytes = usable - std::min(taken, usable);
+      area.pool_place = taken;
       // A register load may pass the last buffer.
       bytes = area.pool + area.pool_bytes + memory.reserved + (4 * kKiB);
     }

@@ -16,7 +16,8 @@ struct Layout {
   struct Variable {
     const isa::Object* object;
     std::uint64_t offset;
-    Buffer buffer;  // all but `begin`
+    Buffer buffer;        // all but `begin`
+    std::uint64_t place;  // where the card would have it
   };
 
   // Offsets of one memory. Its pool is what the variables leave of its capacity.
@@ -25,6 +26,7 @@ struct Layout {
     std::uint64_t end = 0;
     std::uint64_t pool = 0;
     std::uint64_t pool_bytes = 0;
+    std::uint64_t pool_place = 0;
   };
 
   enum class Owner : std::uint8_t { kCore, kCluster };

@@ -7,7 +7,7 @@ namespace twinpu::machine {
 LocalMemory::LocalMemory(const Layout& layout) : layout_(layout) {
   if (layout.bytes == 0) return;
   mapping_ = Mapping::borrow(layout.bytes);
-  for (const auto& [object, offset, buffer] : layout.variables) {
+  for (const auto& [object, offset, buffer, place] : layout.variables) {
     for (std::uint64_t bank = 0; bank < buffer.banks; ++bank) {
       fill_fresh(at(offset + (bank * buffer.bank_stride)), buffer.bytes);
     }

@@ -54,6 +54,8 @@ isa::Reservation MemoryMap::reserve(chip::Space space, std::uint64_t offset, std
                         .bytes = bytes,
                         .space = space,
                         .site = site});
+    if (placed_by_user && space != chip::Space::kVector && offset < room)
+      buffers_.back().slack = room - offset;
   }
   return {buffers_[entry->second].begin, entry->second};
 }
@@ -68,6 +70,28 @@ void* MemoryMap::dynamic() {
                       .margin = bytes == 0 ? 1U : 0U,  // or no address would lead to it
                       .name = "the launch's dynamic memory"});
   return dynamic_;
+}
+
+std::uint64_t MemoryMap::place_of(chip::Space space, const void* address) const {
+  const std::uint64_t offset = static_cast<const char*>(address) - own_.at(0);
+  for (const Layout::Variable& variable : own_.layout().variables) {
+    if (offset - variable.offset < variable.buffer.bytes)
+      return variable.place + (offset - variable.offset);
+  }
+  const Layout::Area& area = own_.layout().areas[static_cast<std::size_t>(space)];
+  return area.pool_place + (offset - area.pool);
+}
+
+isa::Reservation MemoryMap::at_place(chip::Space space, std::uint64_t place, std::uint64_t bytes,
+                                     const isa::Site* site) {
+  for (const Layout::Variable& variable : own_.layout().variables) {
+    if (variable.buffer.space == space && place - variable.place < variable.buffer.bytes)
+      return {own_.at(variable.offset + (place - variable.place)), isa::kBufferAtAddress};
+  }
+  const Layout::Area& area = own_.layout().areas[static_cast<std::size_t>(space)];
+  const std::uint64_t offset = std::max(place, area.pool_place) - area.pool_place;
+  const std::uint64_t room = offset < area.pool_bytes ? area.pool_bytes - offset : 1;
+  return reserve(space, offset, std::min(bytes, room), true, site);
 }
 
 isa::Reservation MemoryMap::in_cluster(const void* address, std::uint32_t cluster,

@@ -21,6 +21,10 @@ class MemoryMap {
 
   isa::Reservation reserve(chip::Space space, std::uint64_t offset, std::uint64_t bytes,
                            bool placed_by_user, const isa::Site* site);
+  // See twinpu_place_of.
+  [[nodiscard]] std::uint64_t place_of(chip::Space space, const void* address) const;
+  isa::Reservation at_place(chip::Space space, std::uint64_t place, std::uint64_t bytes,
+                            const isa::Site* site);
 
   // The launch has made sure that it fits.
   void* dynamic();

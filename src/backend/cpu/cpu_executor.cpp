@@ -2,6 +2,7 @@
 
 #include "twinpu/backend/cpu/runs/folding.h"
 #include "twinpu/backend/cpu/runs/lanewise.h"
+#include "twinpu/backend/cpu/runs/matrix.h"
 #include "twinpu/backend/cpu/runs/moving.h"
 #include "twinpu/backend/cpu/simd/simd.h"
 

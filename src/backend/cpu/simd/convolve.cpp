@@ -1,6 +1,5 @@
-// Convolutions and matrix products. The image is widened once and read where it lies. A round of
-// weights is widened and transposed into panels, and a tile of sums stays in registers while it
-// goes down one. For a few positions that costs more than the product, so those are multiplied by
+// Convolutions, and products with weights in banks. The image is widened once and read where it
+// lies. For a few positions, making panels costs more than the product, so those are multiplied by
 // the weights where they lie.
 
 #include <algorithm>
@@ -10,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "fold_lanes.h"
+#include "gemm.h"
 #include "twinpu/isa/convert.h"
 #include "twinpu/isa/filter.h"
 
@@ -22,38 +21,7 @@ namespace {
 
 using isa::Convolve;
 
-// A register of float or double.
-template <class Sum>
-constexpr std::size_t kSums = sizeof(Floats) / sizeof(Sum);
-template <class Sum>
-using Sums = isa::Vec<Sum, kSums<Sum>>;
-
-// A tile is two registers wide, and as high as the host has registers for.
-template <class Sum>
-constexpr std::size_t kPanel = 2 * kSums<Sum>;
-constexpr std::size_t kTileRows = kWidth == 16 ? 8 : 6;
-// The pixels of a band of positions stay in the cache from one panel to the next.
-constexpr std::size_t kBandRows = 48;
-constexpr std::size_t kRound = isa::Filter::kRound;
 constexpr std::size_t kFewPositions = 5;
-
-template <class T>
-using Band = std::array<std::array<T, kRound>, kBandRows>;
-
-// Memory that starts on a cache line, and that each thread keeps for one purpose.
-template <class T>
-class Scratch {
- public:
-  T* room_for(std::size_t count) {
-    const std::size_t lines = ceil_div(count * sizeof(T), sizeof(Line));
-    if (storage_.size() < lines) storage_.resize(lines);
-    return reinterpret_cast<T*>(storage_.data());
-  }
-
- private:
-  using Line = isa::Vec<char, 64>;
-  std::vector<Line> storage_;
-};
 
 template <class Sum, class Visitor>
 void dispatch_factor(isa::Type type, const Visitor& visitor) {
@@ -91,20 +59,6 @@ const char* widened_image(const Convolve& convolve) {
   return image;
 }
 
-// Parting even lanes from odd ones, once for each bit of a lane's number, transposes a square.
-template <class V, std::size_t kCount>
-TWINPU_INLINE void transpose_square(std::array<V, kCount>& rows) {
-#pragma unroll
-  for (std::size_t bit = 1; bit < kCount; bit *= 2) {
-    const auto before = rows;
-#pragma unroll
-    for (std::size_t i = 0; i < kCount; i += 2) {
-      rows[i / 2] = every_other<0>(before[i], before[i + 1]);
-      rows[(i + kCount) / 2] = every_other<1>(before[i], before[i + 1]);
-    }
-  }
-}
-
 // The last round of a filter is whole, so these are there even if they are past its last output.
 template <std::size_t kCount>
 TWINPU_INLINE auto filter_rows(const isa::Filter& filter, std::size_t output) {
@@ -113,8 +67,7 @@ TWINPU_INLINE auto filter_rows(const isa::Filter& filter, std::size_t output) {
   return rows;
 }
 
-// A panel has a row for each channel of each tap. Up to a register's worth of rows after it are
-// overwritten.
+// A panel has a row for each channel of each tap.
 template <class Sum>
 void pack_panel(const Convolve& convolve, Sum* panel, std::size_t output) {
   constexpr std::size_t kCount = kSums<Sum>;
@@ -123,28 +76,12 @@ void pack_panel(const Convolve& convolve, Sum* panel, std::size_t output) {
     for (std::size_t column = 0; column < kPanel<Sum>; column += kCount) {
       const auto weights = filter_rows<kCount>(convolve.filter, output + column);
       for (std::size_t tap = 0; tap < convolve.window.taps(); ++tap) {
-        const std::size_t offset = tap * convolve.filter.tap_bytes;
-        Sum* const to = panel + (tap * channels * kPanel<Sum>)+column;
-        for_each_vector<kCount>(channels, [=](std::size_t first, std::size_t lanes) {
-          std::array<Sums<Sum>, kCount> square;
-#pragma unroll
-          for (std::size_t i = 0; i < kCount; ++i)
-            square[i] = read<T, Sum, kCount>(weights[i] + offset, first, lanes);
-          transpose_square(square);
-#pragma unroll
-          for (std::size_t i = 0; i < kCount; ++i)
-            isa::store(to + ((first + i) * kPanel<Sum>), square[i]);
-        });
+        pack_columns<T>(panel + (tap * channels * kPanel<Sum>)+column, weights,
+                        tap * convolve.filter.tap_bytes, channels);
       }
     }
   });
 }
-
-// Neighbouring elements of a window, counted from its first.
-struct Run {
-  std::size_t offset;
-  std::size_t length;
-};
 
 // In the order of the taps.
 std::span<const Run> runs_of(const isa::Window& window, std::size_t longest) {
@@ -162,50 +99,6 @@ std::span<const Run> runs_of(const isa::Window& window, std::size_t longest) {
     }
   });
   return runs;
-}
-
-// Sums the products of kTileRows windows with a panel, and stores them or adds them to `totals`.
-template <class Sum, class Total>
-__attribute__((noinline)) void multiply_tile(Total* totals, bool adds, const char* const* windows,
-                                             std::span<const Run> runs, const Sum* panel) {
-  using V = Sums<Sum>;
-  std::array<std::array<V, 2>, kTileRows> sums{};
-  for (const Run& run : runs) {
-    const std::size_t end = run.offset + run.length;
-#pragma unroll 2
-    for (std::size_t k = run.offset; k != end; ++k, panel += kPanel<Sum>) {
-      const V left = isa::load<V>(panel);
-      const V right = isa::load<V>(panel + kSums<Sum>);
-#pragma unroll
-      for (std::size_t row = 0; row < kTileRows; ++row) {
-        const V value = isa::splat<V>(isa::load<Sum>(windows[row] + (k * sizeof(Sum))));
-        sums[row][0] += value * left;
-        sums[row][1] += value * right;
-      }
-    }
-  }
-#pragma unroll
-  for (std::size_t i = 0; i < 2 * kTileRows; ++i) {
-    Total* const to = totals + (i / 2 * kRound) + (i % 2 * kSums<Sum>);
-    auto total = isa::cast_lanes<Total>(sums[i / 2][i % 2]);
-    if (!__is_same(Sum, Total) && adds) total += isa::load<decltype(total)>(to);
-    isa::store(to, total);
-  }
-}
-
-// The same, in slices of at most `longest` products.
-template <class Sum, class Total>
-void multiply_slices(Total* totals, const char* const* windows, std::span<const Run> runs,
-                     const Sum* panel, std::size_t longest) {
-  for (bool adds = false; !runs.empty(); adds = true) {
-    std::size_t count = 0;
-    std::size_t length = 0;
-    while (count < runs.size() && length + runs[count].length <= longest)
-      length += runs[count++].length;
-    multiply_tile(totals, adds, windows, runs.first(count), panel);
-    runs = runs.subspan(count);
-    panel += length * kPanel<Sum>;
-  }
 }
 
 // The sums of one window for as many output channels as a register has lanes.
@@ -233,14 +126,6 @@ TWINPU_INLINE Sums<Sum> dot(const Convolve& convolve, const char* window,
   }
   return sums[0];
 }
-
-// A band of positions by a round of outputs, or the part of one that the result has.
-struct Block {
-  std::size_t position;
-  std::size_t rows;
-  std::size_t output;
-  std::size_t outputs;
-};
 
 template <class Sum, class Total>
 void multiply_in_place(const Convolve& convolve, Band<Total>& totals, const char* const* windows,
@@ -304,36 +189,27 @@ const char* const* windows_of(const Convolve& convolve) {
 // Products are summed as Sum. If Total is wider, it joins sums that are short enough to be exact.
 template <class Sum, class Total>
 void convolve_in(const Convolve& convolve) {
-  thread_local Scratch<Sum> panel_room;
-  thread_local Scratch<Band<Total>> band_room;
   const std::size_t depth = convolve.window.taps() * convolve.window.channels;
   const std::size_t positions = convolve.window.positions();
   const std::size_t slice = __is_same(Sum, Total) ? depth : std::min(depth, exact_depth(convolve));
   const bool in_place = positions <= kFewPositions && slice == depth;
-  const std::span<const Run> runs = runs_of(convolve.window, slice);
-  const char* const* const windows = windows_of<Sum>(convolve);
-  Sum* const panels = panel_room.room_for((depth * kRound) + (kSums<Sum> * kPanel<Sum>));
-  Band<Total>& totals = *band_room.room_for(1);
+  const Windows windows{windows_of<Sum>(convolve), runs_of(convolve.window, slice), depth, slice};
   Total carry = 0;
 
-  for (std::size_t output = 0; output < convolve.filter.outputs; output += kRound) {
-    const std::size_t outputs = std::min(kRound, convolve.filter.outputs - output);
-    for (std::size_t position = 0; position < positions; position += kBandRows) {
-      const Block block{position, std::min(kBandRows, positions - position), output, outputs};
-      if (in_place) multiply_in_place<Sum>(convolve, totals, windows, block);
-      for (std::size_t first = 0; !in_place && first < outputs; first += kPanel<Sum>) {
-        Sum* const panel = panels + (first * depth);
-        if (position == 0) pack_panel(convolve, panel, output + first);
-        for (std::size_t row = 0; row < block.rows; row += kTileRows)
-          multiply_slices(&totals[row][first], windows + position + row, runs, panel, slice);
-      }
-      for (std::size_t row = 0; convolve.carries && row < block.rows; ++row) {
-        const Total before = std::exchange(carry, carry + totals[row][outputs - 1]);
-        for (std::size_t i = 0; i < outputs; ++i) totals[row][i] += before;
-      }
-      write_block(convolve, totals, block);
+  for_each_block<Total>(positions, convolve.filter.outputs, [&](Band<Total>& totals, Block block) {
+    if (in_place) {
+      multiply_in_place<Sum>(convolve, totals, windows.starts, block);
+    } else {
+      multiply_block<Sum>(totals, block, windows, [&](Sum* panel, std::size_t output) {
+        pack_panel(convolve, panel, output);
+      });
     }
-  }
+    for (std::size_t row = 0; convolve.carries && row < block.rows; ++row) {
+      const Total before = std::exchange(carry, carry + totals[row][block.outputs - 1]);
+      for (std::size_t i = 0; i < block.outputs; ++i) totals[row][i] += before;
+    }
+    write_block(convolve, totals, block);
+  });
 }
 
 // The same filter with its zeros put back, in one bank.

@@ -25,9 +25,9 @@ void dispatch_floating(isa::Type type, const Visitor& visitor) {
 // Elements [first, first + lanes) of a row, and zeros after them.
 template <class T, class To = float, int kCount = kWidth>
 TWINPU_INLINE isa::Vec<To, kCount> read(const char* row, std::size_t first, std::size_t lanes) {
-  if constexpr (__is_same(T, isa::Int4x2)) {
-    const auto all = isa::cast_lanes<To>(isa::unpack_int4(
-        load_first<isa::Vec<std::uint8_t, kCount / 2>>(row + (first / 2), (lanes + 1) / 2)));
+  if constexpr (is_packed(isa::type_of<T>())) {
+    const auto all = isa::cast_lanes<To>(isa::widen<T>(isa::unpack_int4(
+        load_first<isa::Vec<std::uint8_t, kCount / 2>>(row + (first / 2), (lanes + 1) / 2))));
     if (lanes % 2 == 0) return all;
     return isa::select(isa::iota<isa::Vec<To, kCount>>() < static_cast<To>(lanes), all, {});
   } else {

@@ -36,6 +36,11 @@ class LocalMemAllocator {
     return Alloc<DataType>(tileSize);
   }
 
+  template <class TensorTraitType>
+  LocalTensor<TensorTraitType> Alloc() {
+    return Alloc<TensorTraitType::tPos, TensorTraitType>(TensorTraitType::twinpu_size());
+  }
+
   [[nodiscard]] uint32_t GetCurAddr() const { return next_; }
 
  private:

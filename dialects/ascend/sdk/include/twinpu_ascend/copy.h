@@ -86,17 +86,22 @@ inline void copy(Pointer to, int64_t to_pitch, Pointer from, int64_t from_pitch,
 }
 
 // The card moves whole blocks only, and drops the rest.
-inline void copy(Pointer to, Pointer from, uint64_t bytes) {
+inline uint64_t whole_blocks_moved(uint64_t bytes, const char* fix) {
   const unsigned long long moved = bytes / kBlock * kBlock;
   if (moved != bytes) {
     twinpu_warn(
         Kind::kRoundedCopy,
         "moves only %llu of its %llu bytes, since the chip rounds down to a multiple of %u\n%s",
-        moved, static_cast<unsigned long long>(bytes), kBlock,
-        to.space == from.space ? "round the count up"
-                               : "use DataCopyPad, which moves any number of bytes");
+        moved, static_cast<unsigned long long>(bytes), kBlock, fix);
   }
-  copy(to, 0, from, 0, moved, 1);
+  return moved;
+}
+
+inline void copy(Pointer to, Pointer from, uint64_t bytes) {
+  const char* const fix = to.space == from.space
+                              ? "round the count up"
+                              : "use DataCopyPad, which moves any number of bytes";
+  copy(to, 0, from, 0, whole_blocks_moved(bytes, fix), 1);
 }
 
 inline void copy(Pointer to, Pointer from, const AscendC::DataCopyParams& params) {

@@ -106,6 +106,8 @@ class LocalTensor : public twinpu::ascend::Shaped {
       const Expression& expression) const {  // NOLINT(misc-unconventional-assign-operator)
     expression.assign_to(*this);
   }
+  // For a TensorTrait, which has the rest.
+  explicit LocalTensor(uint32_t addr) : LocalTensor(T::tPos, addr, T::twinpu_size()) {}
 
   LocalTensor operator[](uint32_t offset) const {
     return LocalTensor(view_.from(twinpu::ascend::offset_of<PrimType>(offset)));
