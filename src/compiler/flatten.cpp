@@ -8,7 +8,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "twinpu/compiler/checks.h"
-#include "twinpu/compiler/steps.h"
+#include "twinpu/compiler/thread_loops.h"
 
 namespace twinpu::compiler {
 namespace {

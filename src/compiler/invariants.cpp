@@ -4,7 +4,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 
 #include "twinpu/compiler/emit.h"
-#include "twinpu/compiler/steps.h"
+#include "twinpu/compiler/thread_loops.h"
 
 namespace twinpu::compiler {
 namespace {

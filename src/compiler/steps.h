@@ -49,11 +49,6 @@ void add_yields(Unit& unit);
 
 // threads.cpp: makes the functions that threads run start their blocks.
 void start_threads(Unit& unit, const Annotations& annotations);
-// threads.cpp: in a loop over threads, gives what is inlined its thread's index from the counters,
-// and the other ids from before the loop.
-void forward_ids(Unit& unit, llvm::Function& function);
-// threads.cpp: whether it reads that index from the core all the same.
-bool changes_with_thread(const llvm::LoadInst& load);
 
 // checked_versions.cpp: adds the versions of kernels that check their loads and stores.
 void add_checked_versions(Unit& unit, const Annotations& annotations);

@@ -6,7 +6,6 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -15,32 +14,12 @@
 #include "twinpu/compiler/checks.h"
 #include "twinpu/compiler/emit.h"
 #include "twinpu/compiler/steps.h"
+#include "twinpu/compiler/thread_loops.h"
 
 namespace twinpu::compiler {
 namespace {
 
-constexpr llvm::StringLiteral kLoopAttribute = "twinpu.thread_loop";
 constexpr llvm::StringLiteral kConverge = "twinpu_converge";
-
-constexpr std::size_t offset_of(isa::ThreadId id, unsigned axis) {
-  return offsetof(isa::CoreState, ids) + (id * sizeof(std::int64_t)) +
-         (axis * sizeof(std::uint32_t));
-}
-
-// Where in the core's state the access is, if it is to one of the ids.
-std::optional<std::size_t> place_in_ids(const llvm::Instruction& access) {
-  const llvm::Value* address = llvm::getLoadStorePointerOperand(&access);
-  if (address == nullptr) return std::nullopt;
-  std::int64_t offset = 0;
-  const llvm::Value* base =
-      llvm::GetPointerBaseWithConstantOffset(address, offset, access.getDataLayout());
-  const bool is_id = offset - offsetof(isa::CoreState, ids) < sizeof(isa::CoreState::ids);
-  return is_call_of(base, {"twinpu_core"}) && is_id ? std::optional(offset) : std::nullopt;
-}
-
-bool is_in_thread_index(std::size_t place) {
-  return place - offset_of(isa::kThreadIndex, 0) < sizeof(isa::Triple);
-}
 
 // The user's functions that a thread may be in.
 Functions code_of(Unit& unit, llvm::Function& root) {
@@ -126,59 +105,6 @@ void prepare_to_wait(Unit& unit, const Functions& functions) {
   for (llvm::Function* function : functions) keep_position(unit, *function, meeting);
 }
 
-llvm::Function* make_loop(Unit& unit, llvm::Function& thread, llvm::DISubprogram* subprogram) {
-  llvm::LLVMContext& context = thread.getContext();
-  auto* function =
-      llvm::Function::Create(thread.getFunctionType(), llvm::GlobalValue::InternalLinkage,
-                             thread.getName() + "s", unit.module);
-  function->copyAttributesFrom(&thread);
-  function->addFnAttr(kLoopAttribute);
-  function->removeFnAttr(llvm::Attribute::AlwaysInline);
-  function->setSubprogram(subprogram);
-  const auto add_block = [&] { return llvm::BasicBlock::Create(context, "", function); };
-  llvm::IRBuilder<> builder(add_block());
-  builder.SetCurrentDebugLocation(llvm::DILocation::get(context, 0, 0, subprogram));
-  llvm::Value* core = unit.core_field(builder, 0);
-  const auto id = [&](isa::ThreadId which, unsigned axis) {
-    return builder.CreateInBoundsPtrAdd(core, unit.number(offset_of(which, axis)));
-  };
-  std::array<llvm::Value*, 3> counts{};
-  for (unsigned axis = 0; axis < counts.size(); ++axis)
-    counts[axis] = builder.CreateLoad(builder.getInt32Ty(), id(isa::kBlockShape, axis));
-
-  llvm::CallInst* call = nullptr;
-  const auto emit = [&](const auto& self, unsigned axes) -> void {
-    if (axes == 0) {
-      call = builder.CreateCall(&thread, arguments_of(*function));
-      return call->setAttributes(thread.getAttributes().removeFnAttributes(context));
-    }
-    llvm::BasicBlock* const before = builder.GetInsertBlock();
-    llvm::BasicBlock* const header = add_block();
-    llvm::BasicBlock* const body = add_block();
-    llvm::BasicBlock* const after = add_block();
-    builder.CreateBr(header);
-    builder.SetInsertPoint(header);
-    llvm::PHINode* index = builder.CreatePHI(builder.getInt32Ty(), 2);
-    index->addIncoming(builder.getInt32(0), before);
-    builder.CreateCondBr(builder.CreateICmpSLT(index, counts[axes - 1]), body, after);
-    builder.SetInsertPoint(body);
-    builder.CreateStore(index, id(isa::kThreadIndex, axes - 1));
-    self(self, axes - 1);
-    index->addIncoming(builder.CreateAdd(index, builder.getInt32(1), "", true, true),
-                       builder.GetInsertBlock());
-    builder.CreateBr(header);
-    builder.SetInsertPoint(after);
-  };
-  emit(emit, counts.size());
-  builder.CreateRetVoid();
-  if (llvm::InlineFunctionInfo result;
-      unit.options.optimise && llvm::InlineFunction(*call, result).isSuccess()) {
-    thread.eraseFromParent();
-    forward_ids(unit, *function);
-  }
-  return function;
-}
-
 // Leaves `starter` with nothing but the call of the machine.
 void start_block(Unit& unit, llvm::Function& starter, std::uint64_t most_threads, bool loops) {
   llvm::ValueToValueMapTy values;
@@ -189,7 +115,7 @@ void start_block(Unit& unit, llvm::Function& starter, std::uint64_t most_threads
   starter.deleteBody();
   starter.setLinkage(llvm::GlobalValue::InternalLinkage);
   starter.addFnAttr(kBuiltinAttribute, name);
-  if (loops) code = make_loop(unit, *code, subprogram);
+  if (loops) code = make_thread_loop(unit, *code, subprogram);
   llvm::Function* entry = make_entry(*code);
   entry->addFnAttr(kBuiltinAttribute, name);
 
@@ -240,35 +166,6 @@ void start_threads(Unit& unit, const Annotations& annotations) {
     const auto limit = annotations.thread_limits.find(function);
     start_block(unit, *function, limit != annotations.thread_limits.end() ? limit->second : most,
                 !waiters.contains(function));
-  }
-}
-
-bool changes_with_thread(const llvm::LoadInst& load) {
-  return load.getFunction()->hasFnAttribute(kLoopAttribute) &&
-         is_in_thread_index(place_in_ids(load).value_or(0));
-}
-
-void forward_ids(Unit& unit, llvm::Function& function) {
-  if (!function.hasFnAttribute(kLoopAttribute)) return;
-  llvm::IRBuilder<> builder(function.getEntryBlock().getTerminator());
-  llvm::DenseMap<std::size_t, llvm::Value*> stored;
-  for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(&function)) {
-    if (block->isEntryBlock()) continue;
-    for (llvm::Instruction& instruction : llvm::make_early_inc_range(*block)) {
-      const std::optional<std::size_t> place = place_in_ids(instruction);
-      if (!place) continue;
-      if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
-        stored[*place] = store->getValueOperand();
-        continue;
-      }
-      llvm::Value* value =
-          is_in_thread_index(*place)
-              ? stored.lookup(*place)
-              : builder.CreateLoad(instruction.getType(), unit.core_field(builder, *place));
-      if (value == nullptr || value->getType() != instruction.getType()) continue;
-      instruction.replaceAllUsesWith(value);
-      instruction.eraseFromParent();
-    }
   }
 }
 
