@@ -23,6 +23,12 @@ def report(workshop: Workshop) -> None:
                 theirs = partial(time_torch, operation, dtype)
                 compare(f"{dialect} {operation} {name}", ours, theirs)
 
+    heading("SIMT add float", "PyTorch")
+    for name, flags in (("A thread for each element", ()), ("Threads that stride", ("-DSTRIDE",))):
+        program = workshop.build("simt.asc", "--enable-simt", *flags)
+        ours = partial(time_twinpu, [program, "add", "float"])
+        compare(name, ours, partial(time_torch, "add", torch.float32))
+
     heading("Smaller tiles", "PyTorch")
     for size in (16, 8):
         program = workshop.build("elementwise.asc", f"-DTILE_BYTES={size * 1024}")

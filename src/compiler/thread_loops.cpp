@@ -1,6 +1,7 @@
-// Threads that stride through an array together, as in `for (i = index; i < n; i += threads)`, would
-// each miss the host's caches at every element if they ran one after another. So where a thread is
-// nothing but such a loop, the two loops change places: every thread takes one turn, then the next.
+// Threads that stride through an array together, as in `for (i = index; i < n; i += threads)`,
+// would each miss the host's caches at every element if they ran one after another. So where a
+// thread is nothing but such a loop, the two loops change places: every thread takes one turn, then
+// the next.
 
 #include "twinpu/compiler/thread_loops.h"
 
@@ -48,8 +49,9 @@ bool follows_thread(const llvm::Value* value, unsigned depth = 0) {
   const auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
   if (instruction == nullptr || depth > 8) return false;
   return is_in_thread_index(place_in_ids(*instruction).value_or(0)) ||
-         llvm::any_of(instruction->operand_values(),
-                      [&](const llvm::Value* operand) { return follows_thread(operand, depth + 1); });
+         llvm::any_of(instruction->operand_values(), [&](const llvm::Value* operand) {
+           return follows_thread(operand, depth + 1);
+         });
 }
 
 // Whether the code around the loop can run again for each turn, and keeps nothing from one to the
@@ -61,7 +63,8 @@ bool is_all_of_thread(const llvm::Loop& loop, llvm::Function& thread) {
   };
   for (const llvm::Instruction& instruction : llvm::instructions(thread)) {
     if (llvm::isa<llvm::AllocaInst>(instruction)) {
-      if (!instruction.use_empty() && llvm::none_of(instruction.users(), [&](const llvm::User* user) {
+      if (!instruction.use_empty() &&
+          llvm::none_of(instruction.users(), [&](const llvm::User* user) {
             return llvm::cast<llvm::Instruction>(user)->isLifetimeStartOrEnd() && is_inside(user);
           }))
         return false;
@@ -103,17 +106,18 @@ std::optional<Stride> stride_of(const llvm::Loop& loop) {
   stride.test = llvm::dyn_cast<llvm::ICmpInst>(stride.branch->getCondition());
   const auto index = m_CombineOr(m_Specific(stride.index), m_ZExtOrSExt(m_Specific(stride.index)));
   bool has_moved = false;
-  const bool fits =
-      stride.test != nullptr && llvm::ICmpInst::isLT(stride.test->getPredicate()) &&
-      match(stride.test->getOperand(0), index) &&
-      match(stride.index->getIncomingValueForBlock(loop.getLoopLatch()),
-            m_c_Add(m_Specific(stride.index), m_Value(stride.step))) &&
-      loop.makeLoopInvariant(stride.step, has_moved) &&
-      loop.makeLoopInvariant(stride.test->getOperand(1), has_moved) && follows_thread(stride.start);
+  const bool fits = stride.test != nullptr && llvm::ICmpInst::isLT(stride.test->getPredicate()) &&
+                    match(stride.test->getOperand(0), index) &&
+                    match(stride.index->getIncomingValueForBlock(loop.getLoopLatch()),
+                          m_c_Add(m_Specific(stride.index), m_Value(stride.step))) &&
+                    loop.makeLoopInvariant(stride.step, has_moved) &&
+                    loop.makeLoopInvariant(stride.test->getOperand(1), has_moved) &&
+                    follows_thread(stride.start);
   // A thread that takes small steps has its own part of the array.
   const auto* constant = llvm::dyn_cast_or_null<llvm::ConstantInt>(stride.step);
-  return fits && (constant == nullptr || constant->getSExtValue() >= isa::kWarp) ? std::optional(stride)
-                                                                                 : std::nullopt;
+  return fits && (constant == nullptr || constant->getSExtValue() >= isa::kWarp)
+             ? std::optional(stride)
+             : std::nullopt;
 }
 
 // Leaves the thread with one turn of its loop, if it has the form.
@@ -137,8 +141,9 @@ bool take_one_turn(Unit& unit, llvm::Function& thread) {
   index->eraseFromParent();
   // A thread that starts past the end must not come round to the start.
   const auto* widening = llvm::dyn_cast<llvm::CastInst>(test->getOperand(0));
-  llvm::Value* first =
-      widening != nullptr ? builder.CreateCast(widening->getOpcode(), start, widening->getType()) : start;
+  llvm::Value* first = widening != nullptr
+                           ? builder.CreateCast(widening->getOpcode(), start, widening->getType())
+                           : start;
   builder.CreateCondBr(builder.CreateICmp(test->getPredicate(), first, test->getOperand(1)),
                        branch->getParent(), exit);
   entrance->eraseFromParent();
@@ -182,9 +187,11 @@ llvm::CallInst* emit_threads(Unit& unit, llvm::IRBuilder<>& builder, llvm::Funct
   llvm::Value* count = builder.CreateLoad(
       builder.getInt32Ty(), unit.core_field(builder, offset_of(isa::kBlockShape, axes - 1)));
   emit_loop(
-      builder, count->getType(), [&](llvm::Value* index) { return builder.CreateICmpSLT(index, count); },
+      builder, count->getType(),
+      [&](llvm::Value* index) { return builder.CreateICmpSLT(index, count); },
       [&](llvm::Value* index) {
-        builder.CreateStore(index, unit.core_field(builder, offset_of(isa::kThreadIndex, axes - 1)));
+        builder.CreateStore(index,
+                            unit.core_field(builder, offset_of(isa::kThreadIndex, axes - 1)));
         call = emit_threads(unit, builder, thread, axes - 1);
       });
   return call;
@@ -192,9 +199,11 @@ llvm::CallInst* emit_threads(Unit& unit, llvm::IRBuilder<>& builder, llvm::Funct
 
 }  // namespace
 
-llvm::Function* make_thread_loop(Unit& unit, llvm::Function& thread, llvm::DISubprogram* subprogram) {
-  auto* function = llvm::Function::Create(thread.getFunctionType(), llvm::GlobalValue::InternalLinkage,
-                                          thread.getName() + "s", unit.module);
+llvm::Function* make_thread_loop(Unit& unit, llvm::Function& thread,
+                                 llvm::DISubprogram* subprogram) {
+  auto* function =
+      llvm::Function::Create(thread.getFunctionType(), llvm::GlobalValue::InternalLinkage,
+                             thread.getName() + "s", unit.module);
   function->copyAttributesFrom(&thread);
   function->addFnAttr(kLoopAttribute);
   function->removeFnAttr(llvm::Attribute::AlwaysInline);
@@ -226,7 +235,8 @@ llvm::Function* make_thread_loop(Unit& unit, llvm::Function& thread, llvm::DISub
   llvm::InlineFunctionInfo result;
   llvm::InlineFunction(*call, result);
   thread.eraseFromParent();
-  replace_calls(unit.module, kStrideTurn, [&](llvm::CallBase& use) { use.replaceAllUsesWith(turn); });
+  replace_calls(unit.module, kStrideTurn,
+                [&](llvm::CallBase& use) { use.replaceAllUsesWith(turn); });
   replace_calls(unit.module, kHasStridden, [&](llvm::CallBase& use) {
     llvm::IRBuilder<>(&use).CreateStore(builder.getTrue(), is_busy);
   });

@@ -7,10 +7,11 @@
 namespace twinpu::compiler {
 
 // A function that runs `thread` for every thread, which it may take the place of.
-llvm::Function* make_thread_loop(Unit& unit, llvm::Function& thread, llvm::DISubprogram* subprogram);
+llvm::Function* make_thread_loop(Unit& unit, llvm::Function& thread,
+                                 llvm::DISubprogram* subprogram);
 
-// In such a loop, gives what is inlined its thread's index from the counters, and the other ids from
-// before the loop.
+// In such a loop, gives what is inlined its thread's index from the counters, and the other ids
+// from before the loop.
 void forward_ids(Unit& unit, llvm::Function& function);
 
 // Whether it reads that index from the core all the same.

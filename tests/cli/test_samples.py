@@ -153,6 +153,30 @@ def test_scenarios_chips_and_modes(shell):
     assert len(verdicts(shell.succeed("PATH=$PWD/bin:$PATH twinpu test p --chip dav-2201"))) == 3
 
 
+ASSERTION = "k.asc:1:1: error: assert failed: x > 0 (kernel k, block 0) [assertion]"
+
+
+@pytest.mark.parametrize(
+    ("printed", "shown", "verdict"),
+    [
+        ("one 0x10\ntwo", "two\n...\none 0xff", PASSED),
+        ("one", "one\ntwo", NO_VERDICT),
+        ("one\nFAILED", "one", WRONG),
+        (ASSERTION, "Assertion `x > 0' failed.", PASSED),
+        (ASSERTION, "Assertion `x > 1' failed.", "kernel error"),
+    ],
+)
+def test_a_sample_may_print_what_its_readme_shows(shell, printed, shown, verdict):
+    shell.write("bin/cmake", "#!/bin/sh\ncp ~/bin/demo .").chmod(0o755)
+    status = int(printed == ASSERTION)
+    shell.write("bin/demo", f"#!/bin/sh\n[ $1 ] && echo '{printed}'; exit {status}").chmod(0o755)
+    shell.write("p/CMakeLists.txt", "find_package(ASC)\nadd_executable(demo a.asc)")
+    commands = "cmake ..; make\nmssanitizer --tool=memcheck ./demo \\\n argument"
+    shell.write("p/README.md", f"```bash\n{commands}\n```\nIt prints:\n```\n{shown}\n```\n")
+    found = verdicts(shell.run("PATH=$PWD/bin:$PATH twinpu test p --chip dav-2201"))
+    assert list(found.values()) == [verdict]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
