@@ -8,7 +8,7 @@ twinpu_layer(isa USES chip)
 file(GLOB abi_headers CONFIGURE_DEPENDS isa/instructions/*.h)
 list(APPEND abi_headers
   isa/abi.h isa/element.h isa/instruction.h isa/kind.h isa/operand.h isa/probe.h isa/threads.h
-  isa/type.h)
+  isa/type.h isa/watch.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${abi_headers})
 foreach(header IN LISTS abi_headers)
   file(READ ${header} text)

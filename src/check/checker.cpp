@@ -85,6 +85,14 @@ bool twinpu_sweep(const twinpu::isa::Sweep* sweeps, uint64_t count) {
   return probes().sweep({sweeps, count});
 }
 
+void twinpu_watch(unsigned slot, const twinpu::isa::Watch* watch) {
+  twinpu::machine::Core& core = *twinpu::machine::Core::current();
+  if (core.checks == nullptr) return;
+  probes().flush();
+  probes().close_all();
+  twinpu::check::checks_of(core).checker.watches().set(core, slot, *watch);
+}
+
 void twinpu_decide(const twinpu::isa::Site* site, twinpu::isa::Decision decision) {
   probes().decide(site, decision);
 }

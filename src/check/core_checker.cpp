@@ -34,6 +34,7 @@ void CoreChecker::start(machine::Core& core, Ledger& ledger, std::uint64_t launc
   zones_[1] = {};
   atomic_result_ = {};
   lookups_ = 0;
+  if (watches_.any()) watches_ = {};
   shares_own_ = core.launch().grid.reaches_neighbours;
 
   const machine::LocalMemory& memory = core.memory().own();
@@ -163,6 +164,11 @@ void CoreChecker::on_picked(const machine::Event& event) {
 bool CoreChecker::observe_picked(const Use& use, const isa::Access& access, const Target& target) {
   const Range hull = hull_of(access, survey_);
   const bool is_observed = use.writes || !use.atomic;
+  if (watches_.any()) {
+    for_each_picked_run(access, [&](Range run) {
+      watches_.check(*core_, use, {run.begin, run.bytes()}, target.buffer);
+    });
+  }
   if (is_observed && use.order != isa::Order::kBlocking) {
     if (pipes_.is_contended(use, hull, target.buffer)) {
       for_each_picked_run(
@@ -309,9 +315,11 @@ void CoreChecker::observe_inline(const Use& use, const Span& span, const Target&
 
 void CoreChecker::observe_scatter(const Use& use, std::span<const std::uintptr_t> addresses,
                                   std::uint64_t bytes, Range range, const Target& target) {
-  if (pipes_.is_contended(use, range, target.buffer)) {
-    for (const std::uintptr_t address : addresses)
+  if (watches_.any() || pipes_.is_contended(use, range, target.buffer)) {
+    for (const std::uintptr_t address : addresses) {
+      watches_.check(*core_, use, {address, bytes}, target.buffer);
       pipes_.check(use, {address, bytes}, target.buffer);
+    }
   }
   for (const std::uintptr_t address : addresses.last(kSampled))
     pipes_.record(use, {address, bytes}, target.buffer);
@@ -326,7 +334,7 @@ void CoreChecker::observe_scatter(const Use& use, std::span<const std::uintptr_t
 }
 
 bool CoreChecker::can_ignore(const Use& use, Range range, const Target& target) {
-  if (use.polls || pipes_.is_contended(use, range, target.buffer)) return false;
+  if (use.polls || watches_.any() || pipes_.is_contended(use, range, target.buffer)) return false;
   if (target.zone != nullptr)
     return !use.writes && !target.zone->is_written && ++lookups_ >= kKeptLookups;
   return !use.writes || target.shadow->is_set(range);

@@ -4,6 +4,7 @@
 #include "twinpu/check/pipe_races.h"
 #include "twinpu/check/tracer.h"
 #include "twinpu/check/unset_flow.h"
+#include "twinpu/check/watches.h"
 
 namespace twinpu::check {
 
@@ -34,6 +35,7 @@ class CoreChecker {
 
   // Looks for races of an access that is in bounds, and records it for those to come.
   TWINPU_INLINE void observe(const Use& use, const Span& span, const Target& target) {
+    if (watches_.any()) watches_.check(*core_, use, span, target.buffer);
     if (use.order != isa::Order::kBlocking) {
       pipes_.check(use, span, target.buffer);
       pipes_.record(use, span, target.buffer);
@@ -51,6 +53,7 @@ class CoreChecker {
   // Whether more accesses of this kind in the range, before the next instruction, need not be seen.
   bool can_ignore(const Use& use, Range range, const Target& target);
 
+  Watches& watches() { return watches_; }
   Tracer& tracer() { return tracer_; }
   // Whether an instruction has made bytes unset since this was last asked.
   bool take_tainted() { return std::exchange(has_tainted_, false); }
@@ -96,6 +99,7 @@ class CoreChecker {
   Flags flags_;
   PipeRaces pipes_;
   ScalarCache cache_;
+  Watches watches_;
 };
 
 }  // namespace twinpu::check

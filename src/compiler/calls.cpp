@@ -124,7 +124,7 @@ llvm::SetVector<llvm::Function*> device_builtins(const Unit& unit) {
        "twinpu_math",     "twinpu_printf",    "twinpu_fault",       "twinpu_stop",
        "twinpu_error",    "twinpu_warn",      "twinpu_assert_fail", "twinpu_reject",
        "twinpu_in_core",  "twinpu_offset_of", "twinpu_pool_bytes",  "twinpu_meet",
-       "twinpu_converge", "twinpu_publish",   "twinpu_place_of",    "twinpu_at_place"});
+       "twinpu_converge", "twinpu_publish",   "twinpu_place_of",    "twinpu_at_place", "twinpu_watch"});
 }
 
 void adapt_calls(Unit& unit, const Annotations& annotations) {

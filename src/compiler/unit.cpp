@@ -251,8 +251,9 @@ bool is_call_of(const llvm::Value* value, std::initializer_list<llvm::StringRef>
 }
 
 bool enters_machine(const llvm::CallBase& call) {
-  return is_call_of(&call, {"twinpu_issue", "twinpu_reserve", "twinpu_yield", "twinpu_meet",
-                            "twinpu_converge", "twinpu_publish", "twinpu_run_threads"});
+  return is_call_of(
+      &call, {"twinpu_issue", "twinpu_reserve", "twinpu_yield", "twinpu_meet", "twinpu_converge",
+              "twinpu_publish", "twinpu_run_threads", "twinpu_watch"});
 }
 
 bool stops_kernel(const llvm::BasicBlock* block) {

@@ -27,6 +27,7 @@ FAULTY = """
 #include "acl/acl.h"
 #include "simt_api/asc_simt.h"
 #include "simt_api/cooperative_groups.h"
+#include "utils/debug/asc_assert.h"
 namespace cg = cooperative_groups;
 __global__ __launch_bounds__(128) void faulty(int line, int* gm) {
   __ubuf__ int fixed[8];
@@ -42,11 +43,11 @@ int main(int, char** argv) {
 }
 """
 FAULTS = {
-    "gm[t] = 1;": r"writes bytes \[128, 132\)",
+    "gm[t] = 1;": r"thread 40 writes bytes \[160, 164\)",
     "fixed[t] = 1;": r"writes bytes \[32, 36\) of 'fixed'",
     "dynamic[t] = 1;": "writes bytes",
-    "asc_atomic_add(gm + 32, 1);": r"asc_atomic_add .* bytes \[128, 132\)",
-    "asc_stcg(fixed, 1);": "not in GM",
+    "asc_atomic_add(gm + 40, 1);": r"asc_atomic_add .* bytes \[160, 164\)",
+    "asc_stcg(fixed, 1);": "must be in GM",
     "asc_shfl(t, 0, 12);": "width = 12",
     "if (t < 32) asc_syncthreads();": "waits for 64 threads, of which 32 have ended",
     "auto g = cg::coalesced_threads(); if (t % 2) g.shfl(t, 1);": "not reached by the lanes",
@@ -78,10 +79,10 @@ def test_faults_of_threads_and_their_launches(shell):
     ("flags", "code", "message"),
     [
         ("dav-3510", "__simt_vf__ void f() {} KERNEL { f(); }", "cannot be called directly"),
-        ("dav-2201", "__simt_vf__ void f() {}", "not available on dav-2201"),
+        ("dav-2201", "__simt_vf__ void f() {} KERNEL { f(); }", "not available on dav-2201"),
         ("dav-2201 --enable-simt", "", "not available on dav-2201"),
         ("dav-2201", "KERNEL { asc_mark_stamp(1); }", "not available on dav-2201"),
-        ("dav-2201", "KERNEL { AscendC::CheckLocalMemoryIA(0); }", "not supported by twinpu"),
+        ("dav-3510", "KERNEL { AscendC::CheckLocalMemoryIA({}); }", "not available on dav-3510"),
     ],
 )
 def test_what_does_not_compile(shell, flags, code, message):
@@ -114,6 +115,7 @@ __global__ __vector__ void show(GM_ADDR memory) {
   TRACE_STOP(TraceId::USER_DEFINE_1);
   MarkStamp<PIPE_V, 3>();
   MetricsProfStop();
+  PipeBarrier<PIPE_ALL>();
   const uint32_t shape[] = {2, 2};
   DumpTensor(ub, 1, 3, ShapeInfo(2, shape));
   DumpAccChkPoint(gm, 2, 8, 2);
@@ -160,7 +162,8 @@ descId is 70000, rsv is 0, timeStamp is N, pcPtr is 0, entry is 0.
 def test_dumps_clocks_and_cpu_debugging(shell):
     shell.write("show.asc", DEBUGGING)
     build = f"{BISHENG} show.asc --run-mode=cpu -DASCENDC_TIME_STAMP_ON -o show"
-    result = shell.succeed(f"{build} && ./show", ASCEND_GLOBAL_LOG_LEVEL="2")
+    shell.succeed(build)
+    result = shell.succeed("./show", ASCEND_GLOBAL_LOG_LEVEL="2")
     shown = result.stdout.replace("[AIV Block 0/1] ", "")
     assert re.sub(r"0x\w{8,}|\d{8,}", "N", shown) == SHOWN
     assert re.fullmatch(r"\[WARNING\] show\.asc:\d+ main: result 1\n", result.stderr)
@@ -175,7 +178,7 @@ CALLER = r"""
 using namespace AscendC;
 extern __aicore__ void fill(LocalTensor<int> ub);
 __global__ __vector__ void caller(int count) {
-  LocalTensor<int> ub(TPosition::VECCALC, 0, 49152);
+  LocalTensor<int> ub(TPosition::VECCALC, 0, 49088);
   fill(ub);
   DumpTensor(ub[48000], 0, count);
 }
@@ -193,7 +196,7 @@ def test_separate_compilation_the_whole_ub_and_the_size_of_dumps(shell):
     shell.write(
         "fill.asc",
         '#include "kernel_operator.h"\n'
-        "__aicore__ void fill(AscendC::LocalTensor<int> ub) { AscendC::Duplicate(ub, 7, 49152); }",
+        "__aicore__ void fill(AscendC::LocalTensor<int> ub) { AscendC::Duplicate(ub, 7, 49088); }",
     )
     bisheng = "bisheng --npu-soc=Ascend910B1 --cce-disable-asc-reserved-ubuf"
     shell.succeed(f"{bisheng} -dc caller.asc && {bisheng} -dc fill.asc && {bisheng} *.o -o program")

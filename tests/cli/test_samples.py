@@ -173,7 +173,7 @@ def test_a_sample_may_print_what_its_readme_shows(shell, printed, shown, verdict
     shell.write("p/CMakeLists.txt", "find_package(ASC)\nadd_executable(demo a.asc)")
     commands = "cmake ..; make\nmssanitizer --tool=memcheck ./demo \\\n argument"
     shell.write("p/README.md", f"```bash\n{commands}\n```\nIt prints:\n```\n{shown}\n```\n")
-    found = verdicts(shell.run("PATH=$PWD/bin:$PATH twinpu test p --chip dav-2201"))
+    found = verdicts(shell.run("PATH=$PWD/bin:$PATH twinpu test p"))
     assert list(found.values()) == [verdict]
 
 

@@ -118,6 +118,8 @@ template <class Body>
 void launch(int blocks, Body body) {
 #ifdef __clang_analyzer__  // the linter cannot read a launch in a header
   if (blocks > 0) kernel(body);
+#elif defined(TWINPU_ENABLE_SIMT)
+  kernel<<<blocks, 1, 0, nullptr>>>(body);
 #else
   kernel<<<blocks, nullptr, nullptr>>>(body);
 #endif

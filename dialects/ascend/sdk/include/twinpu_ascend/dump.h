@@ -1,7 +1,8 @@
 #pragma once
 
-// Printing the contents of memories and registers.
+// Printing the contents of memories and registers, and guarding parts of the UB.
 
+#include "twinpu/isa/watch.h"
 #include "twinpu_ascend/printing.h"
 #include "twinpu_ascend/tensor.h"
 #include "utils/debug/asc_printf.h"
@@ -97,6 +98,48 @@ template <template <class> class Tensor, class T>
 void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t index, uint32_t countOff,
                      uint32_t dumpSize) {
   DumpTensor(tensor[countOff], index, dumpSize);
+}
+
+struct CheckLocalMemoryIAParam {
+  uint8_t enableBit = 0;
+  uint32_t startAddr = 0;
+  uint32_t endAddr = 0;
+  bool isScalarRead = false;
+  bool isScalarWrite = false;
+  bool isVectorRead = false;
+  bool isVectorWrite = false;
+  bool isMteRead = false;
+  bool isMteWrite = false;
+  bool isEnable = false;
+  uint32_t reserved = 0;
+};
+
+TWINPU_API(CheckLocalMemoryIA, "S", kYes, 0)
+template <class = void>
+void CheckLocalMemoryIA(const CheckLocalMemoryIAParam& checkParams) {
+  using namespace twinpu::ascend;
+  using twinpu::chip::only;
+  require<!kIs3510>();
+  const auto& [slot, start, end, s_reads, s_writes, v_reads, v_writes, mte_reads, mte_writes, is_on,
+               reserved] = checkParams;
+  // A tensor's address is the host's here, and the parameter has only some of its bits.
+  const auto block_of = [](const char* name, uint64_t given) {
+    const auto* address = reinterpret_cast<const void*>(given * kBlock);
+    const auto from_address = static_cast<uint32_t>(twinpu_offset_of(Space::kVector, address) >> 5);
+    if (from_address <= 65535) return uint64_t{from_address};
+    check_range(name, given, 0, 65535);
+    return given;
+  };
+  const auto pipes = [](bool scalar, bool vector, bool mte) -> twinpu::chip::PipeSet {
+    return (scalar ? only(Pipe::kScalar) : 0) | (vector ? only(Pipe::kVector) : 0) |
+           (mte ? only(Pipe::kLoad) | only(Pipe::kStore) : 0);
+  };
+  check_range("enableBit", slot, 0, kWatches - 1);
+  const uint64_t before = block_of("startAddr", start), last = block_of("endAddr", end);
+  const Watch watch{Space::kVector, (before + 1) * kBlock,
+                    is_on && before < last ? (last - before) * kBlock : 0,
+                    pipes(s_reads, v_reads, mte_reads), pipes(s_writes, v_writes, mte_writes)};
+  twinpu_watch(slot, &watch);
 }
 
 #ifdef ASCENDC_CPU_DEBUG

@@ -71,11 +71,6 @@ void MarkStamp() {
   MarkStamp<pipe>(index);
 }
 
-TWINPU_LIST_MISSING(CheckLocalMemoryIA, "watching a range of the UB")
-template <class Parameters>
-TWINPU_UNSUPPORTED("CheckLocalMemoryIA")
-void CheckLocalMemoryIA(const Parameters& checkParams);
-
 }  // namespace AscendC
 
 namespace twinpu::ascend {

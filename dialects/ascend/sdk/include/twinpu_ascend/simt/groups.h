@@ -29,8 +29,9 @@ struct Group {
     return without(first) & ~without(first + count);
   }
 
-  void sync() const {
-    const uint32_t missing = lanes & ~twinpu_meet(width, 0).present;
+  void sync() const { expect_all(twinpu_meet(width, 0).present); }
+  void expect_all(uint32_t present) const {
+    const uint32_t missing = lanes & ~present;
     if (missing == 0) return;
     twinpu_error(Kind::kDivergentBarrier,
                  "is not reached by the lanes %#x of its group\nmake the whole group call it",
@@ -39,7 +40,9 @@ struct Group {
 
   template <class T>
   T value_of(T own, uint64_t source) const {
-    return Offers<T>(width, own)[width == kWarp ? __builtin_ctz(lanes_from(source, 1)) : source];
+    const Offers<T> offers(width, own);
+    expect_all(offers.present());
+    return offers[width == kWarp ? __builtin_ctz(lanes_from(source, 1)) : source];
   }
   template <class T>
   T value_or_own(T own, uint64_t source) const {
