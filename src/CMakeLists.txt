@@ -40,7 +40,7 @@ set_target_properties(twinpu_shared PROPERTIES OUTPUT_NAME twinpu
 twinpu_stage(twinpu_chip_sdk chip include/twinpu/chip space.h)
 twinpu_stage(twinpu_isa_sdk isa include/twinpu/isa
   abi.h convert.h element.h instruction.h kind.h lanes.h listing.h operand.h probe.h small_floats.h
-  threads.h type.h instructions/*.h)
+  threads.h type.h watch.h instructions/*.h)
 
 twinpu_layer(toolchain USES chip)
 twinpu_layer(compiler USES toolchain isa PRIVATE ${CLANG_CPP_LIBRARY} LLVM)

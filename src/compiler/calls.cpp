@@ -119,12 +119,13 @@ void drop_exception_handling(llvm::Function& function) {
 }
 
 llvm::SetVector<llvm::Function*> device_builtins(const Unit& unit) {
-  return unit.builtins_calling(
-      {"twinpu_core",     "twinpu_issue",     "twinpu_touch",       "twinpu_reserve",
-       "twinpu_math",     "twinpu_printf",    "twinpu_fault",       "twinpu_stop",
-       "twinpu_error",    "twinpu_warn",      "twinpu_assert_fail", "twinpu_reject",
-       "twinpu_in_core",  "twinpu_offset_of", "twinpu_pool_bytes",  "twinpu_meet",
-       "twinpu_converge", "twinpu_publish",   "twinpu_place_of",    "twinpu_at_place", "twinpu_watch"});
+  return unit.builtins_calling({"twinpu_core",     "twinpu_issue",       "twinpu_touch",
+                                "twinpu_reserve",  "twinpu_math",        "twinpu_printf",
+                                "twinpu_fault",    "twinpu_stop",        "twinpu_error",
+                                "twinpu_warn",     "twinpu_assert_fail", "twinpu_reject",
+                                "twinpu_in_core",  "twinpu_offset_of",   "twinpu_pool_bytes",
+                                "twinpu_meet",     "twinpu_converge",    "twinpu_publish",
+                                "twinpu_place_of", "twinpu_at_place",    "twinpu_watch"});
 }
 
 void adapt_calls(Unit& unit, const Annotations& annotations) {

@@ -52,8 +52,8 @@ FAULTS = {
     "if (t < 32) asc_syncthreads();": "waits for 64 threads, of which 32 have ended",
     "auto g = cg::coalesced_threads(); if (t % 2) g.shfl(t, 1);": "not reached by the lanes",
     "cg::tiled_partition<128>(cg::this_thread_block());": "cannot part 64 threads",
-    "assert(t != 9);": "assert failed: t != 9",
-    "__trap();": "__trap is called",
+    "assert(t != 9);": "assert in thread 9 failed: t != 9",
+    "__trap();": "__trap in thread 0 is called",
 }
 LAUNCHES = {
     "1 129 0": r"asks for 129 threads, but the function's bounds are \[1, 128\]",

@@ -31,11 +31,10 @@ void dump(Pointer start, uint32_t label, uint32_t count, const AscendC::ShapeInf
   // Each kind of core prints only the memories that it has.
   if (space != Space::kGlobal && (space == Space::kVector) == is_cube_core()) return;
   read_for_printing(start, uint64_t{count} * sizeof(T));
-  const int64_t offset = space == Space::kGlobal ? reinterpret_cast<intptr_t>(start.address)
-                                                 : twinpu_offset_of(space, start.address);
-  // A static array lies before the pool, and has no such address here.
-  print_dump({start.address, type_of<T>(), space, static_cast<uint64_t>(offset < 0 ? 0 : offset),
-              label, count, shape.shape, shape.shapeDim});
+  const uint64_t place = space == Space::kGlobal ? reinterpret_cast<uintptr_t>(start.address)
+                                                 : twinpu_place_of(space, start.address);
+  print_dump(
+      {start.address, type_of<T>(), space, place, label, count, shape.shape, shape.shapeDim});
 }
 
 template <class T>

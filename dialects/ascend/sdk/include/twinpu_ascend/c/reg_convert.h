@@ -26,11 +26,11 @@
 #define TWINPU_RN(SAT, name, ...) SAT(name##_rn, __VA_ARGS__, CAST_RINT)
 #define TWINPU_RNA_RH(SAT, name, ...) \
   SAT(name##_rna, __VA_ARGS__, CAST_ROUND) SAT(name##_rh, __VA_ARGS__, CAST_HYBRID)
-#define TWINPU_DIRECTED(SAT, name, ...)                                          \
-  TWINPU_RN(SAT, name, __VA_ARGS__)                                              \
-  SAT(name##_rna, __VA_ARGS__, CAST_ROUND)                                       \
-  SAT(name##_rd, __VA_ARGS__, CAST_FLOOR) SAT(name##_ru, __VA_ARGS__, CAST_CEIL) \
-      SAT(name##_rz, __VA_ARGS__, CAST_TRUNC)
+#define TWINPU_DIRECTED(SAT, name, ...)    \
+  TWINPU_RN(SAT, name, __VA_ARGS__)        \
+  SAT(name##_rna, __VA_ARGS__, CAST_ROUND) \
+  SAT(name##_rd, __VA_ARGS__, CAST_FLOOR)  \
+  SAT(name##_ru, __VA_ARGS__, CAST_CEIL) SAT(name##_rz, __VA_ARGS__, CAST_TRUNC)
 #define TWINPU_WITH_ODD(SAT, name, ...) \
   TWINPU_DIRECTED(SAT, name, __VA_ARGS__) SAT(name##_ro, __VA_ARGS__, CAST_ODD)
 #define TWINPU_CASTS(name, From, To, roundings, saturations, places)                   \
