@@ -159,7 +159,7 @@ ASSERTION = "k.asc:1:1: error: assert failed: x > 0 (kernel k, block 0) [asserti
 @pytest.mark.parametrize(
     ("printed", "shown", "verdict"),
     [
-        ("one 0x10\ntwo", "two\n...\none 0xff", PASSED),
+        ("one 0x10\n[AIV Block 0/8] two", "two\n...\none 0xff", PASSED),
         ("one", "one\ntwo", NO_VERDICT),
         ("one\nFAILED", "one", WRONG),
         (ASSERTION, "Assertion `x > 0' failed.", PASSED),

@@ -99,9 +99,9 @@ std::string places_of_cores(const std::string& output) {
 void compare_with_readme(const Case& test, Result& result) {
   const Lines printed = lines_of(result.output);
   if (result.verdict == Verdict::kUnchecked) {
-    static const std::regex kAddress("0x[0-9a-f]+");
+    static const std::regex kIncidental(R"(0x[0-9a-f]+|^\[AI[CV] Block \d+/\d+\] )");
     const auto plain = [](const std::string& line) {
-      return std::regex_replace(line, kAddress, "");
+      return std::regex_replace(line, kIncidental, "");
     };
     const auto is_printed = [&](const std::string& line) {
       return std::ranges::count(printed, plain(line), plain) > 0;

@@ -430,6 +430,8 @@ template <class T, const AscendC::FixpipeConfig& kConfig, class Tensor, class U,
 void fixpipe(const Tensor& result, const AscendC::LocalTensor<U>& sums, const Params& params,
              Pointer factors = {}) {
   const Pointer to = result_at(result, kConfig.isToUB);
+  if (factors.address == nullptr && has_factors(params.quantPre) && modes().factors_address != 0)
+    factors = at_address(kFB, modes().factors_address);  // from SetFixPipeConfig
   drain_sums<T, AscendC::PrimT<U>>(to, in(kL0C, sums),
                                    drain_of<T, kConfig.format>(to, params, factors));
 }

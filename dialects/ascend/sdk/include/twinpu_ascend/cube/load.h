@@ -163,7 +163,8 @@ inline void load_line(Pointer to, Pointer from, Type type,
   const bool is_from_gm = from.space == Space::kGlobal;
   if (kIs3510 && is_from_gm && to.space != kL1) lacks("from GM to L0A or L0B");
   const int64_t stride = params.addrMode != 0 ? -int64_t{params.srcStride} : params.srcStride;
-  const int64_t pitch = kIs3510 && !is_from_gm ? 1 : params.dstGap + 1;
+  // The manual says that dav-3510 ignores dstGap, but the vendor's samples for it rely on one.
+  const int64_t pitch = params.dstGap + 1;
   from = from + (params.startIndex * kFractal);
   if (!params.ifTranspose || is_from_gm)
     return copy_runs(pipe_from(from), to, from,
