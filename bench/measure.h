@@ -16,6 +16,18 @@ constexpr int kCount = COUNT;
 
 enum class Operation : unsigned char { kAdd, kMul, kExp };
 
+template <class Launch>
+double median_seconds(const Launch& launch) {
+  std::vector<double> seconds(21);
+  for (double& taken : seconds) {
+    const auto start = std::chrono::steady_clock::now();
+    launch();
+    taken = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+  std::sort(seconds.begin(), seconds.end());
+  return seconds[seconds.size() / 2];
+}
+
 // `Device` has upload(), download() and run(), which launches and waits.
 template <class T, class Device>
 int measure(Operation operation, Device& device) {
@@ -25,12 +37,8 @@ int measure(Operation operation, Device& device) {
     y[i] = static_cast<T>((static_cast<float>(i % 509) / 128) - 2);
   }
   T* const on_device[] = {device.upload(z), device.upload(x), device.upload(y)};
-  std::vector<double> seconds(21);
-  for (double& taken : seconds) {
-    const auto start = std::chrono::steady_clock::now();
-    device.run(operation, on_device[0], on_device[1], on_device[2]);
-    taken = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  }
+  const double seconds =
+      median_seconds([&] { device.run(operation, on_device[0], on_device[1], on_device[2]); });
 
   device.download(z, on_device[0]);
   for (int i = 0; i < kCount; ++i) {
@@ -42,8 +50,7 @@ int measure(Operation operation, Device& device) {
     std::fprintf(stderr, "element %d is wrong\n", i);
     return 1;
   }
-  std::sort(seconds.begin(), seconds.end());
-  std::printf("%g\n", seconds[seconds.size() / 2]);
+  std::printf("%g\n", seconds);
   return 0;
 }
 

@@ -10,11 +10,13 @@ import compiling
 import elementwise
 import per_family
 import products
+import registers
 import torch
 from harness import Workshop
 
 REPORTS = {
     "elementwise": elementwise.report,
+    "registers": registers.report,
     "products": products.report,
     "families": per_family.report,
     "checks": checks.report,

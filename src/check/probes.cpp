@@ -86,6 +86,14 @@ std::optional<report::Finding> Probes::find_misuse(const InlineAccess& access, c
                          whole.is_near(start.address) ? &whole : buffer, *core_, access.site);
 }
 
+// Working programs store a whole register at the end of their last buffer, which harms nothing.
+bool Probes::spills(const InlineAccess& access, const Buffer* buffer, Range bytes) const {
+  return has(access, InlineAccess::kWrites) && core_->running_pipe() == chip::Pipe::kVector &&
+         buffer != nullptr && buffer->space == static_cast<Space>(access.space) &&
+         bytes.begin >= range_of(*buffer).begin && bytes.end > range_of(*buffer).end &&
+         core_->memory().is_free_after(*buffer, reinterpret_cast<const char*>(bytes.end));
+}
+
 std::uint64_t Probes::unset_mask(const InlineAccess& access, Range bytes,
                                  const CoreChecker::Target& target) {
   const chip::Chip& chip = core_->launch().chip;
@@ -127,6 +135,12 @@ std::uint64_t Probes::access(const InlineAccess& access, const void* base, const
   }
   const Buffer* const buffer = locate(base, address);
   if (std::optional<report::Finding> finding = find_misuse(access, buffer, range)) {
+    if (finding->kind == isa::Kind::kOutOfBounds && spills(access, buffer, range)) {
+      finding->only_warns = true;
+      core_->report(std::move(*finding));
+      const Range inside = range.within(range_of(*buffer));
+      return inside.empty() ? 0 : this->access(access, base, address, inside.bytes(), 0);
+    }
     if (const std::string fix = memoryless_fix(); !fix.empty()) finding->fix = fix;
     if (!report::is_suppressed(*finding)) throw report::Stop(std::move(*finding));
     return 0;

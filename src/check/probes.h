@@ -63,6 +63,8 @@ class Probes {
   }
   [[nodiscard]] Use use_of(const isa::InlineAccess& access) const;
   [[nodiscard]] bool is_on_stack(const isa::InlineAccess& access, Range bytes) const;
+  [[nodiscard]] bool spills(const isa::InlineAccess& access, const machine::Buffer* buffer,
+                            Range bytes) const;
   [[nodiscard]] Range stack() const;
   const machine::Buffer* locate(const void* base, const void* address);
   [[nodiscard]] std::optional<report::Finding> find_misuse(const isa::InlineAccess& access,

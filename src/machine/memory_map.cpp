@@ -154,6 +154,14 @@ const Buffer* MemoryMap::find(const isa::Region& region) {
   return found;
 }
 
+bool MemoryMap::is_free_after(const Buffer& buffer, const char* end) const {
+  // On a card, what follows a variable is the compiler's choice.
+  if (buffer.margin != 0 || !whole(buffer.space).is_near(end - 1)) return false;
+  return std::ranges::none_of(buffers_, [&](const Buffer& other) {
+    return other.begin < end && other.begin + other.bytes > buffer.begin + buffer.bytes;
+  });
+}
+
 Buffer MemoryMap::whole(chip::Space space) const {
   const Layout::Area& area = own_.layout().areas[static_cast<std::size_t>(space)];
   return {own_.at(area.begin), area.end - area.begin, space};

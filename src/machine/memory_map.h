@@ -40,6 +40,8 @@ class MemoryMap {
 
   // The buffer that the region is meant to be in, or null. Valid until the next call.
   const Buffer* find(const isa::Region& region);
+  // Whether the bytes after a reservation, up to `end`, are in its memory and in no other buffer.
+  [[nodiscard]] bool is_free_after(const Buffer& buffer, const char* end) const;
   [[nodiscard]] Buffer whole(chip::Space space) const;
   [[nodiscard]] const LocalMemory& own() const { return own_; }
 

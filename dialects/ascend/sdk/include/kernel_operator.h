@@ -18,6 +18,7 @@
 #include "twinpu_ascend/gather.h"
 #include "twinpu_ascend/pipe.h"
 #include "twinpu_ascend/profiling.h"
+#include "twinpu_ascend/quantize.h"
 #include "twinpu_ascend/reduce.h"
 #include "twinpu_ascend/reg/api.h"
 #include "twinpu_ascend/simt/block.h"

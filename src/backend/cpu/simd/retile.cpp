@@ -148,7 +148,11 @@ void rescale_into(Tiles to, const Rescale& rescale) {
     for_each_cut(0, rescale.move.columns, group, columns_of(from), [&](auto column, auto count) {
       const Factors factors = factors_at(rescale, column, count);
       for (std::uint32_t row = top; row < top + height; ++row) {
-        const auto sums = load_first<Wholes>(from.at(row, column * 4), count);
+        const char* const source = from.at(row, column * size_of(from.type));
+        const Wholes sums = from.type == isa::Type::kInt16
+                                ? isa::cast_lanes<std::int32_t>(
+                                      load_first<isa::Vec<std::int16_t, kGroup>>(source, count))
+                                : load_first<Wholes>(source, count);
         store_first(to.at(row, column * sizeof(To)), rescaled<To>(rescale, factors, sums), count);
       }
     });

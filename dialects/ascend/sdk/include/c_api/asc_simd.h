@@ -3,6 +3,7 @@
 // The C API: another spelling of the same instructions, on raw pointers.
 
 #include "kernel_operator.h"
+#include "twinpu_ascend/c/cast.h"
 #include "twinpu_ascend/c/cube_datamove.h"
 #include "twinpu_ascend/c/reg_compute.h"
 #include "twinpu_ascend/c/reg_convert.h"

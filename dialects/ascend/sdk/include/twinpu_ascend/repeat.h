@@ -58,6 +58,9 @@ struct VectorRegisters {
 
   uint64_t masked_off[2];
   bool counts;  // the mask is the number of elements of the whole operation
+  bool has_deq_scale;
+  uint64_t deq_scale;
+  Pointer deq_table;  // if there is a scale for each lane of a block
   uint64_t compared[2];
   Extreme total;
   Extreme extreme;
