@@ -1,4 +1,4 @@
-"""The tiled products of products.mlu beside PyTorch's, which are always in float."""
+"""The tiled products of products.mlu and products.asc beside PyTorch's, which are always in float."""
 
 from functools import partial
 
@@ -27,3 +27,5 @@ def report(workshop: Workshop) -> None:
         ours = partial(time_twinpu, [program, "matmul", name])
         compare(f"matmul 1024^3 {name}", ours, time_matmul)
     compare("conv 3x3 half", partial(time_twinpu, [program, "conv", "half"]), time_conv)
+    program = workshop.build("products.asc")
+    compare("Mmad 1024^3 half", partial(time_twinpu, [program]), time_matmul)

@@ -11,6 +11,7 @@
 #include "twinpu_ascend/compare.h"
 #include "twinpu_ascend/copy.h"
 #include "twinpu_ascend/cross_core.h"
+#include "twinpu_ascend/cube/absent.h"
 #include "twinpu_ascend/cube/fixpipe.h"
 #include "twinpu_ascend/cube/mmad.h"
 #include "twinpu_ascend/cube/unfold.h"

@@ -45,7 +45,7 @@ inline constexpr FixpipeConfig CFG_NZ = {CO2Layout::NZ};
 inline constexpr FixpipeConfig CFG_ROW_MAJOR = {CO2Layout::ROW_MAJOR};
 inline constexpr FixpipeConfig CFG_COLUMN_MAJOR = {CO2Layout::COLUMN_MAJOR};
 
-// In NZ, dstStride counts blocks. srcNdStride counts fractals.
+// In NZ, dstStride counts blocks. srcNdStride counts fractals, but on dav-3510 their rows.
 struct FixpipeParamsV220 {
   FixpipeParamsV220() = default;
   FixpipeParamsV220(uint16_t columns, uint16_t rows, uint16_t fromStride, uint32_t toStride,
@@ -160,6 +160,9 @@ using AscendC::CO2Layout;
 
 constexpr TypeSet kResultsOn2201 = kBytes | kFloatTypes | kTypes<int32_t>;
 constexpr TypeSet kResultsOn3510 = kResultsOn2201 | kTypes<Fp8E4M3, HiFloat8>;
+
+// What the stride between two matrices in L0C counts.
+constexpr int64_t kMatrixUnit = kIs3510 ? kSumRow : kSumFractal;
 
 constexpr bool has_factors(uint64_t mode) { return mode > DEQF16 && mode % 2 == 0; }
 
@@ -338,7 +341,7 @@ inline Drain from_registers(Drain drain, int64_t element_bytes) {
   if (!is_cube_core()) return drain;
   drain.factors = has_factors(drain.mode) ? Operand{at_address(kFB, mode.factors_address)}
                                           : immediate(mode.factor);
-  drain.batch = {mode.matrices.count, mode.matrices.from_stride * (kIs3510 ? kSumRow : kSumFractal),
+  drain.batch = {mode.matrices.count, mode.matrices.from_stride * kMatrixUnit,
                  mode.matrices.to_stride * element_bytes};
   drain.row_step = mode.row_step;
   return drain;
@@ -358,7 +361,7 @@ int64_t older_stride(const Pointer& to, uint32_t stride, bool is_nz) {
 template <class T, CO2Layout kLayout>
 Drain drain_of(const Pointer& to, const AscendC::FixpipeParamsV220& params, Pointer factors) {
   require<kLayout != CO2Layout::COLUMN_MAJOR>();
-  check_range("srcNdStride", params.srcNdStride, 0, 512);
+  if (!kIs3510) check_range("srcNdStride", params.srcNdStride, 0, 512);
   return {
       params.mSize,
       params.nSize,
@@ -370,7 +373,7 @@ Drain drain_of(const Pointer& to, const AscendC::FixpipeParamsV220& params, Poin
       params.reluEn,
       params.unitFlag,
       params.isChannelSplit,
-      {params.ndNum, params.srcNdStride * kSumFractal, params.dstNdStride * int64_t{sizeof(T)}}};
+      {params.ndNum, params.srcNdStride * kMatrixUnit, params.dstNdStride * int64_t{sizeof(T)}}};
 }
 
 template <class T, CO2Layout kLayout>
