@@ -16,6 +16,10 @@ constexpr llvm::StringLiteral kAssemblyAnnotation = "twinpu.assembly";
 constexpr llvm::StringLiteral kInitialisedAnnotation = "twinpu.initialised";
 constexpr llvm::StringLiteral kNameAnnotation = "twinpu.name=";  // followed by the name
 
+// Written by a dialect's prelude, in a parse for the host alone.
+constexpr llvm::StringLiteral kForDeviceAnnotation = "twinpu.for_device";
+constexpr llvm::StringLiteral kForHostAnnotation = "twinpu.for_host";
+
 // Of `extern T array[]`, since Clang annotates no declaration.
 constexpr llvm::StringLiteral kDynamicSection = "twinpu.dynamic";
 

@@ -98,6 +98,14 @@ class Consumer : public clang::ASTConsumer {
     return true;
   }
 
+  // Such a body may use names that only the device's macros declare.
+  bool shouldSkipFunctionBody(clang::Decl* declaration) override {
+    const clang::FunctionDecl* function = declaration->getAsFunction();
+    return function != nullptr && is_annotated(*function, kForDeviceAnnotation) &&
+           !is_annotated(*function, kForHostAnnotation) &&
+           !is_annotated(*function, kKernelAnnotation);
+  }
+
   // Also called for variable templates.
   void HandleCXXStaticMemberVarInstantiation(clang::VarDecl* variable) override {
     visit(*variable);

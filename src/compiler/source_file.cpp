@@ -111,6 +111,11 @@ class SourceFile {
     if (for_device) {
       for (const std::string& macro : options_.target.device_macros)
         invocation->getPreprocessorOpts().addMacroDef(macro);
+    } else {
+      invocation->getPreprocessorOpts().addMacroDef("TWINPU_HOST_VIEW");
+      invocation->getFrontendOpts().SkipFunctionBodies = 1;  // as the declaration consumer says
+      // The other parse has seen all the uses.
+      invocation->getDiagnosticOpts().Warnings.emplace_back("no-unused");
     }
     clang::CompilerInstance& instance = instances_.emplace_back();
     instance.setInvocation(std::move(invocation));

@@ -30,10 +30,14 @@
 // With -dc, other files may define or call such a function.
 #ifdef TWINPU_RELOCATABLE
 #define __aicore__ TWINPU_IN_SPACE(kGlobal)
+#define __host__
+#elif defined(TWINPU_HOST_VIEW)
+#define __aicore__ __attribute__((annotate("twinpu.for_device")))
+#define __host__ __attribute__((annotate("twinpu.for_host")))
 #else
 #define __aicore__
-#endif
 #define __host__
+#endif
 #define __vector__ TWINPU_TRAIT(::twinpu::ascend::kOnlyVector)
 #define __cube__ TWINPU_TRAIT(::twinpu::ascend::kOnlyCube)
 #define __mix__(cube, vector)                                                \
