@@ -13,6 +13,8 @@ using machine::ThreadEvent;
 
 constexpr std::uint64_t kWord = 4;
 constexpr std::size_t kFewestCells = 4096;
+// Words of device memory are seldom used twice, so their cells outgrow the host's caches.
+constexpr int kGlobalCost = 8;
 
 // In words. Most races are in every block, or else in the first or the last.
 std::int64_t budget_for(std::uint64_t block, std::uint64_t blocks) {
@@ -97,8 +99,9 @@ void ThreadRaces::observe(const Use& use, Range bytes, const machine::Buffer& bu
     --budget_;
     return;
   }
+  const int cost = buffer.space == chip::Space::kGlobal ? kGlobalCost : 1;
   for (std::uintptr_t begin = bytes.begin; begin < bytes.end && budget_ > 0;
-       begin += kWord, --budget_)
+       begin += kWord, budget_ -= cost)
     observe_piece(access, use.writes, bytes.within({begin, begin + kWord}), buffer);
 }
 
