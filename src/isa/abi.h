@@ -54,7 +54,7 @@ struct AddressRange {
 };
 
 constexpr int kIdCount = 16;
-constexpr int kModeSets = 8;
+constexpr int kModeSets = 12;
 
 // What fresh memory holds: NaN in every floating type, and a huge number as a 16- or 32-bit
 // integer.

@@ -8,7 +8,7 @@ import pytest
 PROGRAMS = Path(__file__).parent / "programs"
 SWEEPS = [
     (name, chip, level)
-    for name in ("vector", "cast", "reduce", "copy", "pipes", "acl")
+    for name in ("vector", "cast", "reduce", "copy", "pipes", "acl", "rearrange", "cores", "c_api")
     for chip, level in (("dav-2201", "-O2"), ("dav-3510", "-O0"))
 ]
 

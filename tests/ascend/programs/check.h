@@ -27,6 +27,9 @@ inline void expect(bool holds, const char* what, int line) {
 #define EXPECT(...) expect((__VA_ARGS__), #__VA_ARGS__, __LINE__)
 #define OK(...) EXPECT((__VA_ARGS__) == ACL_SUCCESS)
 
+// Checks inside a kernel stop it with their line.
+#define ENSURE ascendc_assert
+
 inline void report() { std::printf("%d checks passed\n", checks); }
 
 // A type that holds every T, and the results of plain arithmetic on it.

@@ -7,6 +7,8 @@
 #include <type_traits>
 
 #include "twinpu_ascend/allocator.h"
+#include "twinpu_ascend/box_copy.h"
+#include "twinpu_ascend/cache.h"
 #include "twinpu_ascend/cast.h"
 #include "twinpu_ascend/compare.h"
 #include "twinpu_ascend/copy.h"
@@ -22,8 +24,11 @@
 #include "twinpu_ascend/quantize.h"
 #include "twinpu_ascend/reduce.h"
 #include "twinpu_ascend/reg/api.h"
+#include "twinpu_ascend/scalar.h"
 #include "twinpu_ascend/simt/block.h"
+#include "twinpu_ascend/soft_sync.h"
 #include "twinpu_ascend/sort.h"
+#include "twinpu_ascend/system.h"
 #include "twinpu_ascend/transpose.h"
 #include "twinpu_ascend/vector.h"
 #include "utils/debug/asc_assert.h"

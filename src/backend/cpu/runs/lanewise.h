@@ -104,7 +104,8 @@ inline bool can_join_rows(const isa::Map& map) {
       for (int i = 0; i < 3; ++i) {
         inputs[i] = input_at(part, map.from[i], map.from_type(i));
         if (map.from_type(i) == map.type) continue;
-        simd::convert(widening, widened[i].data(), inputs[i].row, nullptr, part.count);
+        std::ignore =
+            simd::convert(widening, widened[i].data(), inputs[i].row, nullptr, part.count);
         inputs[i].row = widened[i].data();
       }
       kernel_for(map.op, map.type)(part.in(map.to, map.type), inputs.data(), part.count);

@@ -25,35 +25,12 @@ struct DataCopyParams {
   };
 };
 
-// The length counts bytes. A gap counts bytes in global memory, and blocks in the UB.
-struct DataCopyExtParams {
-  using Gap = twinpu::isa::Choose<twinpu::ascend::kIs3510, int64_t, uint32_t>;
+enum class DataCopyMVType : uint8_t { UB_TO_OUT, OUT_TO_UB };
 
-  DataCopyExtParams() = default;
-  DataCopyExtParams(uint16_t count, uint32_t len, Gap srcGap, Gap dstGap, uint32_t reserved)
-      : blockCount(count), blockLen(len), srcStride(srcGap), dstStride(dstGap), rsv(reserved) {}
-
-  uint16_t blockCount = 1;
-  uint32_t blockLen = 0;
-  Gap srcStride = 0;
-  Gap dstStride = 0;
-  uint32_t rsv = 0;
+struct LoopModeParams {
+  uint32_t loop1Size = 0, loop2Size = 0;
+  uint64_t loop1SrcStride = 0, loop1DstStride = 0, loop2SrcStride = 0, loop2DstStride = 0;
 };
-
-template <class T>
-struct DataCopyPadExtParams {
-  DataCopyPadExtParams() = default;
-  DataCopyPadExtParams(bool pad, uint8_t left, uint8_t right, T value)
-      : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(value) {}
-
-  bool isPad = false;
-  uint8_t leftPadding = 0;
-  uint8_t rightPadding = 0;
-  T paddingValue{};
-};
-
-// The value is the bits of an element.
-using DataCopyPadParams = DataCopyPadExtParams<uint64_t>;
 
 }  // namespace AscendC
 
@@ -78,11 +55,69 @@ inline void move(const Region& to, const Region& from) {
         order_for(local));
 }
 
+// A loop of a copy, with its strides in bytes.
+struct Axis {
+  uint64_t count = 1;
+  int64_t to = 0;
+  int64_t from = 0;
+};
+
+struct CopyModes {
+  static constexpr Family kFamily = kCopyModes;
+  static constexpr int kMostAxes = 5;
+
+  // The two loops around each copy in one direction.
+  class Loops {
+   public:
+    void set_counts(uint64_t inner, uint64_t outer) {
+      require<kIs3510>();
+      check_range("a loop's size", static_cast<int64_t>(inner | outer), 0, (1 << 21) - 1);
+      axes_[0].count = inner - 1;
+      axes_[1].count = outer - 1;
+    }
+    void set_strides(int level, uint64_t from, uint64_t to) {
+      require<kIs3510>();
+      check_range("a loop's stride", static_cast<int64_t>(from | to), 0, (int64_t{1} << 40) - 1);
+      axes_[level].from = static_cast<int64_t>(from);
+      axes_[level].to = static_cast<int64_t>(to);
+    }
+    Axis operator[](int level) const {
+      return {axes_[level].count + 1, axes_[level].to, axes_[level].from};
+    }
+
+   private:
+    Axis axes_[2];  // with counts that are 1 less
+  };
+
+  Loops loops[2];  // by DataCopyMVType
+  uint64_t pad;
+  bool has_pad;
+  // The C API's registers for copies of many dimensions.
+  uint64_t nd_pad, nd_pad_counts, nd_from[kMostAxes], nd_to[kMostAxes];
+};
+
+// Calls visit(to, from) for each turn of the loop mode.
+template <class Visit>
+void for_each_turn(const Pointer& to, const Pointer& from, const Visit& visit) {
+  const bool loads = from.space == Space::kGlobal && to.space == Space::kVector;
+  if (!kIs3510 || !(loads || (to.space == Space::kGlobal && from.space == Space::kVector)))
+    return visit(to, from);
+  const Axis inner = state<CopyModes>().loops[loads][0];
+  const Axis outer = state<CopyModes>().loops[loads][1];
+  for (uint64_t turn = 0; turn < inner.count * outer.count; ++turn) {
+    const auto i = static_cast<int64_t>(turn % inner.count);
+    const auto j = static_cast<int64_t>(turn / inner.count);
+    visit(to + ((i * inner.to) + (j * outer.to)), from + ((i * inner.from) + (j * outer.from)));
+  }
+}
+
 // `runs` runs of `bytes`, whose starts are the given pitches apart.
 inline void copy(Pointer to, int64_t to_pitch, Pointer from, int64_t from_pitch, uint64_t bytes,
                  uint32_t runs) {
   check_range("blockCount", runs, 0, 4095);
-  move({to, bytes, {runs, to_pitch}}, {from, bytes, {runs, from_pitch}});
+  for_each_turn(to, from, [&](const Pointer& first_to, const Pointer& first_from) {
+    move({first_to, bytes, {runs, to_pitch}}, {first_from, bytes, {runs, from_pitch}});
+  });
 }
 
 // The card moves whole blocks only, and drops the rest.
@@ -132,28 +167,12 @@ AscendC::DataCopyParams extent(const AscendC::DataCopyParams& params) {
 template <class To, class From, class Size>
 void copy_for_cube(const View& to, const View& from, const Size& size);
 
-inline void check_runs(const AscendC::DataCopyExtParams& params, uint32_t element_bytes,
-                       bool loads) {
-  check_range("blockLen", params.blockLen, 0, 2097151);
-  if (params.blockLen % element_bytes != 0)
-    twinpu_stop(Kind::kMisaligned, "is given a blockLen of %u bytes, which is not whole elements",
-                params.blockLen);
-  if constexpr (kIs3510) {
-    constexpr int64_t kMostInGm = (int64_t{1} << 40) - 1;
-    check_range("srcStride", params.srcStride, loads ? -int64_t{params.blockLen} : 0,
-                loads ? kMostInGm : UINT16_MAX);
-    check_range("dstStride", params.dstStride, 0, loads ? UINT16_MAX : kMostInGm);
-  }
-}
-
-inline AscendC::DataCopyExtParams extended(const AscendC::DataCopyParams& params) {
-  return {params.blockCount, params.blockLen, params.srcGap, params.dstGap, 0};
-}
-
 }  // namespace twinpu::ascend
 
 namespace AscendC {
 
+TWINPU_SECTION("Copies")
+TWINPU_API(DataCopy, "MTE2, MTE3 or V", kYes, kYes)
 // `size` is a count of elements, or DataCopyParams.
 #define TWINPU_DATA_COPY(Size)                                                                  \
   template <class T>                                                                            \
@@ -181,75 +200,15 @@ TWINPU_DATA_COPY(DataCopyParams)
 
 #undef TWINPU_DATA_COPY
 
-// Each run is padded on both sides, and then to whole blocks.
-template <class T>
-void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
-                 const DataCopyExtParams& dataCopyParams,
-                 const DataCopyPadExtParams<T>& padParams) {
+TWINPU_API(SetLoopModePara ResetLoopModePara, "S", 0, kYes)
+inline void SetLoopModePara(const LoopModeParams& p, DataCopyMVType type) {
   using namespace twinpu::ascend;
-  using Bits = Unsigned<sizeof(T)>;
-  check_runs(dataCopyParams, sizeof(T), true);
-  check_range("leftPadding", padParams.leftPadding, 0, kBlock / sizeof(T));
-  check_range("rightPadding", padParams.rightPadding, 0, kBlock / sizeof(T));
-  if (sizeof(T) == 8 && padParams.isPad && __builtin_bit_cast(Bits, padParams.paddingValue) != 0)
-    twinpu_fault("can pad 64-bit elements only with 0");
-  const uint32_t runs = dataCopyParams.blockLen == 0 ? 0 : dataCopyParams.blockCount;
-  const int64_t left = padParams.leftPadding * sizeof(T);
-  const int64_t end = left + dataCopyParams.blockLen;
-  const auto padded =
-      static_cast<int64_t>(whole_blocks(end + (padParams.rightPadding * sizeof(T))));
-  const int64_t pitch = padded + (static_cast<int64_t>(dataCopyParams.dstStride) * kBlock);
-  const int64_t from_pitch = int64_t{dataCopyParams.blockLen} + dataCopyParams.srcStride;
-  const Pointer unaligned = dst.twinpu_view().pointer(1);
-  const Pointer from = src.twinpu_pointer(1);
-
-  // Without a padding value, the card pads with anything.
-  const Operand value = padParams.isPad ? immediate(padParams.paddingValue) : kGarbage;
-  const auto pad = [&](Pointer start, int64_t bytes) {
-    issue(Pipe::kLoad, Map{kOpId<op::Move>,
-                           type_of<Bits>(),
-                           false,
-                           {bytes / sizeof(T), runs},
-                           {start, pitch},
-                           {value},
-                           !padParams.isPad});
-  };
-  if (left > 0) pad(pointer(dst), left);
-  copy(left == 0 ? pointer(dst) : unaligned + left, pitch, from, from_pitch,
-       dataCopyParams.blockLen, runs);
-  if (padded == end) return;
-  if (left > 0 || padParams.rightPadding > 0) return pad(unaligned + end, padded - end);
-  // If no padding is asked for, a run's first element fills its last block.
-  const uint64_t dummies = (padded - end) / sizeof(T);
-  issue(Pipe::kLoad,
-        twinpu::isa::Copy{{unaligned + end, sizeof(T), {dummies, sizeof(T)}, {runs, pitch}},
-                          {from, sizeof(T), {dummies, 0}, {runs, from_pitch}}});
+  CopyModes::Loops& loops = state<CopyModes>().loops[static_cast<int>(type)];
+  loops.set_counts(p.loop1Size, p.loop2Size);
+  loops.set_strides(0, p.loop1SrcStride, p.loop1DstStride);
+  loops.set_strides(1, p.loop2SrcStride, p.loop2DstStride);
 }
 
-template <class T>
-void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
-                 const DataCopyExtParams& dataCopyParams) {
-  using namespace twinpu::ascend;
-  check_runs(dataCopyParams, sizeof(T), false);
-  const auto padded = static_cast<int64_t>(whole_blocks(dataCopyParams.blockLen));
-  copy(dst.twinpu_pointer(1), int64_t{dataCopyParams.blockLen} + dataCopyParams.dstStride,
-       pointer(src), padded + (static_cast<int64_t>(dataCopyParams.srcStride) * kBlock),
-       dataCopyParams.blockLen, dataCopyParams.blockCount);
-}
-
-template <class T>
-void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
-                 const DataCopyParams& dataCopyParams, const DataCopyPadParams& padParams) {
-  using namespace twinpu::ascend;
-  DataCopyPad(dst, src, extended(dataCopyParams),
-              {padParams.isPad, padParams.leftPadding, padParams.rightPadding,
-               load<T>(&padParams.paddingValue)});
-}
-
-template <class T>
-void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
-                 const DataCopyParams& dataCopyParams) {
-  DataCopyPad(dst, src, twinpu::ascend::extended(dataCopyParams));
-}
+inline void ResetLoopModePara(DataCopyMVType type) { SetLoopModePara({1, 1}, type); }
 
 }  // namespace AscendC

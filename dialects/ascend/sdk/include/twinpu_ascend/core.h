@@ -55,6 +55,10 @@ struct IsSameType {
 constexpr int32_t AIC = twinpu::ascend::kCubeCores;
 constexpr int32_t AIV = twinpu::ascend::kVectorCores;
 
+TWINPU_SECTION("The core")
+TWINPU_LIST(GetBlockNum GetBlockIdx GetSubBlockNum GetSubBlockIdx GetTaskRatio GetVecLen
+                GetDataBlockSizeInBytes CeilDivision,
+            "S", "", twinpu::ascend::kYes)
 inline int64_t GetBlockNum() { return twinpu_core()->ids[twinpu::ascend::kBlockNum]; }
 inline int64_t GetSubBlockIdx() { return twinpu_core()->ids[twinpu::ascend::kSubBlockIdx]; }
 inline int64_t GetSubBlockNum() {
@@ -78,6 +82,7 @@ constexpr uint32_t kRepeat = AscendC::ONE_REPEAT_BYTE_SIZE;
 
 constexpr TypeSet kHalfAndFloat = kTypes<half, float>;
 constexpr TypeSet kBytes = kTypes<int8_t, uint8_t>;
+constexpr TypeSet kCounterTypes = kTypes<uint32_t, uint64_t>;
 constexpr TypeSet kLongs = kTypes<int64_t, uint64_t>;
 
 // For the reference: stands for the types of a call that has no choice of them.

@@ -12,6 +12,8 @@ enum Family : uint8_t {
   kMutexState,
   kSharedModes,
   kVectorModes,
+  kCopyModes,
+  kAddressLists,
   kCubeModes,
   kTaskModes
 };

@@ -2,12 +2,12 @@
 
 // A thread's atomics, its loads and stores with a cache hint, and its address spaces.
 
+#include "twinpu_ascend/coherence.h"
 #include "twinpu_ascend/simt/warp.h"
 
 namespace twinpu::ascend {
 
 constexpr TypeSet kWordTypes = kTypes<int32_t, uint32_t, int64_t, uint64_t>;
-constexpr TypeSet kCounterTypes = kTypes<uint32_t, uint64_t>;
 
 template <class T>
 constexpr bool kIsShortPair = __is_same(T, half2) || __is_same(T, bfloat16x2_t);
@@ -23,17 +23,9 @@ TWINPU_FOR_SHORT_FLOATS Pair<T> smaller(Pair<T> a, Pair<T> b) {
 template <TypeSet kLegal, class T, class Change>
 TWINPU_INLINE T update(T* address, const Change& change) {
   require<contains<T>(kLegal) || (kIsShortPair<T> && contains<float>(kLegal))>();
-  using Bits = Unsigned<sizeof(T)>;
+  constexpr Space kSpace = sizeof(T) == 8 ? Space::kGlobal : Space::kRegister;
   twinpu_converge();
-  Bits *const bits = checked < sizeof(T) == 8 ? Space::kGlobal : Space::kRegister,
-              sizeof(T) > (reinterpret_cast<Bits*>(address));
-  for (;;) {
-    Bits old = __atomic_load_n(bits, __ATOMIC_ACQUIRE);
-    const T value = __builtin_bit_cast(T, old);
-    if (__atomic_compare_exchange_n(bits, &old, __builtin_bit_cast(Bits, T(change(value))), true,
-                                    __ATOMIC_ACQ_REL, __ATOMIC_RELAXED))
-      return value;
-  }
+  return change_atomically<kSpace>(address, change);
 }
 
 template <class T>
@@ -118,13 +110,7 @@ inline unsigned __isLocal(const void* ptr) {
   return twinpu::ascend::space_at(ptr) == twinpu::isa::Space::kRegister;
 }
 
-TWINPU_LIST(asc_dcci_single asc_dcci_entire, "SIMT", "loads are never stale here",
-            on_chips(0, kYes))
-inline void asc_dcci_single(void* dst) {
-  if (__isGlobal(dst) == 0)
-    twinpu_stop(twinpu::isa::Kind::kAddressSpace, "is given an address that is not in GM");
-  __atomic_thread_fence(__ATOMIC_ACQUIRE);
-}
+TWINPU_SIMT(asc_dcci_entire, kYes)
 inline void asc_dcci_entire(void* dst) { asc_dcci_single(dst); }
 
 TWINPU_LIST(asc_nop, "SIMT", "it only takes time on the card", on_chips(0, kYes))
