@@ -31,7 +31,8 @@ format: $(BUILD)/lint-venv/ready
 	scripts/lint $(BUILD) --fix
 
 reference: all
-	python3 scripts/bang_reference.py $(BUILD) > docs/bang-builtins.md
+	for dialect in bang ascend; do \
+	  python3 scripts/reference.py $(BUILD) $$dialect > docs/$$dialect-builtins.md || exit; done
 
 bench: all $(if $(findstring bench-venv,$(BENCH_PYTHON)),$(BUILD)/bench-venv/ready)
 	$(BENCH_PYTHON) bench/run.py $(BUILD)

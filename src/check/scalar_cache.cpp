@@ -80,7 +80,7 @@ void ScalarCache::touch_lines(const Use& use, Range run, const machine::Buffer& 
   for (std::uintptr_t number = run.begin / line_bytes_; number * line_bytes_ < run.end; ++number) {
     const Range whole{number * line_bytes_, (number + 1) * line_bytes_};
     const Range used = run.within(whole);
-    Line& line = lines_[number % kLines];
+    Line& line = slot_of(number);
     const auto* const now = reinterpret_cast<const char*>(whole.begin);
     if (line.number != number) {
       line.number = number;
@@ -149,7 +149,7 @@ void ScalarCache::flush(const isa::Flush& flush) {
   if (line_bytes_ == 0) return;
   flushed_line_ = address_of(flush.address) / line_bytes_;
   if (flush.address != nullptr) {
-    if (Line& line = lines_[flushed_line_ % kLines]; line.number == flushed_line_) line.number = 0;
+    if (Line& line = slot_of(flushed_line_); line.number == flushed_line_) line.number = 0;
     return write_back({flushed_line_ * line_bytes_, (flushed_line_ + 1) * line_bytes_},
                       core_->phase());
   }

@@ -7,7 +7,7 @@
 namespace twinpu::isa {
 
 // A register that gets a value and where it was.
-struct Extreme {
+struct Found {
   uint64_t bits = 0;
   uint32_t index = 0;
 };
@@ -26,7 +26,7 @@ struct FoldGroups {
   uint8_t index_bytes = 0;
   bool fills = false;   // a group with no active element gives the neutral value, not nothing
   bool finite = false;  // each sum saturates
-  Extreme* overall = nullptr;  // if set, it gets the extreme of all steps
+  Found* overall = nullptr;  // if set, it gets the extreme of all steps
 
   [[nodiscard]] uint64_t lanes() const { return shape.count * shape.inner; }
 

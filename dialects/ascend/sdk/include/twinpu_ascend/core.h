@@ -55,10 +55,6 @@ struct IsSameType {
 constexpr int32_t AIC = twinpu::ascend::kCubeCores;
 constexpr int32_t AIV = twinpu::ascend::kVectorCores;
 
-TWINPU_SECTION("The core")
-TWINPU_LIST(GetBlockNum GetBlockIdx GetSubBlockNum GetSubBlockIdx GetTaskRatio GetVecLen
-                GetDataBlockSizeInBytes CeilDivision,
-            "S", "", twinpu::ascend::kYes)
 inline int64_t GetBlockNum() { return twinpu_core()->ids[twinpu::ascend::kBlockNum]; }
 inline int64_t GetSubBlockIdx() { return twinpu_core()->ids[twinpu::ascend::kSubBlockIdx]; }
 inline int64_t GetSubBlockNum() {
@@ -160,3 +156,6 @@ inline void check_whole_blocks(const char* what, uint32_t bytes) {
 
 // Lists names, with spaces between them, with their pipe and their types on dav-2201 and dav-3510.
 #define TWINPU_API(names, pipe, ...) TWINPU_LIST(names, pipe, "", on_chips(__VA_ARGS__))
+
+TWINPU_SECTION("The core")
+TWINPU_API(GetBlockNum GetBlockIdx GetSubBlockNum GetSubBlockIdx GetTaskRatio GetVecLen GetDataBlockSizeInBytes CeilDivision, "S", kYes, kYes)

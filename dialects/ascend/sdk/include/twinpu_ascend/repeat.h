@@ -62,8 +62,8 @@ struct VectorRegisters {
   uint64_t deq_scale;
   Pointer deq_table;  // if there is a scale for each lane of a block
   uint64_t compared[2];
-  Extreme total;
-  Extreme extreme;
+  Found total;
+  Found extreme;
   uint32_t gathered;
   uint16_t merged[Merge::kLists];
 };

@@ -1,6 +1,10 @@
+#pragma once
+
 // With -DTWINPU_REFERENCE, prints a line for each entry of the headers' tables: its section, name,
 // pipe, set of types on the chosen chip, and note.
 #include <stdio.h>
+
+#include "twinpu/isa/listing.h"
 
 namespace twinpu::isa {
 
