@@ -1,15 +1,26 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(twinpu VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TWINPU_BANG "Build the BANG C dialect" ON)
 option(TWINPU_ASCEND "Build the Ascend C dialect" ON)
 option(TWINPU_TESTS "Build the tests" ON)
 
-if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-  message(FATAL_ERROR "twinpu needs Clang 19: run `make`, or pass -DCMAKE_CXX_COMPILER=clang++-19")
+# Kernels and the back end share headers of Clang's vector types, and so give the same bits.
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 22)
+  message(FATAL_ERROR "twinpu needs Clang 22: run `make`, or pass -DCMAKE_CXX_COMPILER=clang++-22")
 endif()
 
-set(CMAKE_CXX_STANDARD 20)
+include(CheckSourceCompiles)
+check_source_compiles(CXX "#include <version>
+  static_assert(_GLIBCXX_RELEASE >= 16);
+  int main() {}" TWINPU_HAS_GCC_16)
+if(NOT TWINPU_HAS_GCC_16)
+  unset(TWINPU_HAS_GCC_16 CACHE)
+  message(FATAL_ERROR "twinpu needs the C++ library of GCC 16. If Clang does not find yours, put "
+    "--gcc-install-dir=FOLDER in clang++.cfg, beside the clang++ program.")
+endif()
+
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -30,7 +41,7 @@ find_package(Boost CONFIG REQUIRED COMPONENTS context)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
-find_package(LLVM 19.1 CONFIG REQUIRED HINTS /usr/lib/llvm-19)
+find_package(LLVM 22.1 CONFIG REQUIRED HINTS /usr/lib/llvm-22)
 find_library(CLANG_CPP_LIBRARY clang-cpp REQUIRED HINTS "${LLVM_LIBRARY_DIR}")
 find_library(SLEEF_LIBRARY sleef REQUIRED)
 

@@ -25,7 +25,7 @@ def plain_program(lines: int) -> str:
 def report(workshop: Workshop) -> None:
     plain = workshop.folder / "plain.cpp"
     plain.write_text(plain_program(150))
-    baseline = partial(run, ["clang++-19", "-O3", plain, "-o", workshop.folder / "plain"])
+    baseline = partial(run, ["clang++-22", "-O3", plain, "-o", workshop.folder / "plain"])
     heading("Compile and link 150 lines", "clang++")
     for dialect, sample in SAMPLES.items():
         build = partial(workshop.build, sample)

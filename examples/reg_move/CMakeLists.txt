@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.16)
+cmake_minimum_required(VERSION 4.4)
 
 set(CMAKE_ASC_RUN_MODE npu CACHE STRING "npu, cpu or sim")
 set(CMAKE_ASC_ARCHITECTURES dav-3510 CACHE STRING "The chip: dav-3510")

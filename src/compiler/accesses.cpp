@@ -90,7 +90,7 @@ class Finder {
  private:
   void add_call(const llvm::CallBase& call) {
     if (call.getIntrinsicID() == llvm::Intrinsic::masked_store) {
-      llvm::Value* lanes = call.getArgOperand(3);
+      llvm::Value* lanes = call.getArgOperand(2);
       const auto* known = llvm::dyn_cast<llvm::Constant>(lanes);
       return add(call.getArgOperand(1), size_of(*call.getArgOperand(0)), InlineAccess::kWrites,
                  known != nullptr && known->isAllOnesValue() ? nullptr : lanes);

@@ -159,7 +159,7 @@ class Prologue {
     debug.insertDeclare(
         holder, variable, debug.createExpression({llvm::dwarf::DW_OP_deref}),
         llvm::DILocation::get(holder->getContext(), variable->getLine(), 0, variable->getScope()),
-        &*builder_.GetInsertPoint());
+        builder_.GetInsertPoint());
   }
 
   Unit& unit_;

@@ -54,7 +54,7 @@ std::vector<Statement> statements_of(const llvm::CallBase& call, const Annotatio
   std::vector<Statement> statements;
   if (const auto* assembly = llvm::dyn_cast<llvm::InlineAsm>(call.getCalledOperand())) {
     // Clang spells the braces of a block as $( and $).
-    std::string all = assembly->getAsmString();
+    std::string all = assembly->getAsmString().str();
     for (std::size_t i = 0; (i = all.find('$', i)) != std::string::npos; i += 2) {
       if (all[i + 1] == '(' || all[i + 1] == ')') all.replace(i, 2, "; ");
     }

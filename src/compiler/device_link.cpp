@@ -118,7 +118,6 @@ std::string lower_view(const toolchain::Toolchain& toolchain, const View& view,
   for (const View& other : views) {
     if (other.bitcode != view.bitcode) add_exports(*module, read_view(other, context));
   }
-  module->setIsNewDbgInfoFormat(true);
   Annotations annotations = take_global_annotations(*module);
   annotations.kernels = own.kernels;
 

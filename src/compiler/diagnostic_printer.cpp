@@ -22,7 +22,7 @@ bool is_about_a_missing_name(llvm::StringRef message) {
 
 void DiagnosticPrinter::BeginSourceFile(const clang::LangOptions& language,
                                         const clang::Preprocessor* preprocessor) {
-  text_.emplace(llvm::errs(), language, options_.get(), preprocessor);
+  text_.emplace(llvm::errs(), language, options_, preprocessor);
 }
 
 void DiagnosticPrinter::EndSourceFile() {
@@ -34,7 +34,7 @@ void DiagnosticPrinter::HandleDiagnostic(Level level, const clang::Diagnostic& i
   DiagnosticConsumer::HandleDiagnostic(level, info);
   const std::string message = message_of(level, info);
   if (!text_ || info.getLocation().isInvalid()) {
-    clang::TextDiagnostic::printDiagnosticLevel(llvm::errs(), level, options_->ShowColors);
+    clang::TextDiagnostic::printDiagnosticLevel(llvm::errs(), level, options_.ShowColors);
     llvm::errs() << message << '\n';
     return;
   }
@@ -87,7 +87,7 @@ std::string DiagnosticPrinter::message_of(Level level, const clang::Diagnostic& 
       std::ranges::any_of(toolchain_.api_prefixes, is_mentioned)) {
     message += " (if the vendor has it, it is not supported by twinpu)";
   }
-  const llvm::StringRef flag = clang::DiagnosticIDs::getWarningOptionForDiag(info.getID());
+  const llvm::StringRef flag = info.getDiags()->getDiagnosticIDs()->getWarningOptionForDiag(info.getID());
   if (level != Level::Note && !flag.empty()) message.append({" [-W", flag, "]"});
   return message.str().str();
 }

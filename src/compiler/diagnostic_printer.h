@@ -18,7 +18,7 @@ class DiagnosticPrinter : public clang::DiagnosticConsumer {
  public:
   DiagnosticPrinter(const toolchain::Toolchain& toolchain, RewritingFileSystem& files,
                     clang::DiagnosticOptions& options)
-      : toolchain_(toolchain), files_(files), options_(&options) {}
+      : toolchain_(toolchain), files_(files), options_(options) {}
 
   void BeginSourceFile(const clang::LangOptions& language,
                        const clang::Preprocessor* preprocessor) override;
@@ -34,7 +34,7 @@ class DiagnosticPrinter : public clang::DiagnosticConsumer {
 
   const toolchain::Toolchain& toolchain_;
   RewritingFileSystem& files_;
-  llvm::IntrusiveRefCntPtr<clang::DiagnosticOptions> options_;
+  clang::DiagnosticOptions& options_;
   std::optional<clang::TextDiagnostic> text_;
   std::set<std::string> said_in_earlier_parses_;
   std::set<std::string> said_;

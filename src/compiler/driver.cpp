@@ -4,9 +4,9 @@
 #include <clang/Basic/LangStandard.h>
 #include <clang/Driver/Compilation.h>
 #include <clang/Driver/Driver.h>
-#include <clang/Driver/Options.h>
 #include <clang/Driver/Tool.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Options/Options.h>
 #include <llvm/Option/ArgList.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Program.h>
@@ -25,7 +25,7 @@
 namespace twinpu::compiler {
 namespace {
 
-namespace id = clang::driver::options;
+namespace id = clang::options;
 using toolchain::Arguments;
 using toolchain::Toolchain;
 
@@ -52,7 +52,7 @@ CommandLine translate(const Toolchain& toolchain, const Arguments& given) {
   const std::vector<const char*> pointers = pointers_to(given);
   unsigned missing_at = 0;
   unsigned missing = 0;
-  const llvm::opt::InputArgList list = clang::driver::getDriverOptTable().ParseArgs(
+  const llvm::opt::InputArgList list = clang::getDriverOptTable().ParseArgs(
       pointers, missing_at, missing, llvm::opt::Visibility(id::ClangOption));
   if (missing > 0) throw Error(Status::kInvalidValue, "{} needs a value", given[missing_at]);
   if (!list.hasArg(id::OPT_INPUT)) {  // a question such as -v, or a mistake that Clang reports
@@ -159,10 +159,10 @@ void add_linked_kernels(const Toolchain& toolchain, clang::driver::Compilation& 
 }
 
 int run_jobs(const Options& options, const CommandLine& line) {
-  auto* const diagnostic_options = new clang::DiagnosticOptions;
+  clang::DiagnosticOptions diagnostic_options;
   clang::TextDiagnosticPrinter printer(llvm::errs(), diagnostic_options);
   printer.setPrefix(std::string(options.toolchain.compiler));
-  clang::DiagnosticsEngine engine(new clang::DiagnosticIDs, diagnostic_options, &printer, false);
+  clang::DiagnosticsEngine engine(clang::DiagnosticIDs::create(), diagnostic_options, &printer, false);
   clang::driver::Driver driver(TWINPU_CLANG, llvm::sys::getDefaultTargetTriple(), engine);
   const std::unique_ptr<clang::driver::Compilation> compilation(
       driver.BuildCompilation(pointers_to(line.arguments)));

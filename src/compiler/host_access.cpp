@@ -86,9 +86,11 @@ llvm::SmallVector<HostAccess, 2> accesses_of(llvm::Instruction& instruction) {
   if (llvm::isa<llvm::MemSetInst>(instruction)) return {{"", kWrite, 0, 2}};
   if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
     if (call->getIntrinsicID() != llvm::Intrinsic::lifetime_end) return library_accesses(*call);
-    auto* const local = llvm::dyn_cast<llvm::AllocaInst>(call->getArgOperand(1));
+    auto* const local = llvm::dyn_cast<llvm::AllocaInst>(call->getArgOperand(0));
     if (local == nullptr || has_pointers(local->getAllocatedType())) return {};
-    return {{"", kEndOfScope, 1, 0}};
+    const std::optional<llvm::TypeSize> size = local->getAllocationSize(local->getDataLayout());
+    if (!size) return {};
+    return {{.kind = kEndOfScope, .address_operand = 0, .fixed_bytes = size->getFixedValue()}};
   }
   const std::optional<llvm::MemoryLocation> location =
       llvm::MemoryLocation::getOrNone(&instruction);

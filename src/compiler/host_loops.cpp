@@ -57,7 +57,7 @@ llvm::Value* work_out_before(const llvm::Loop& loop, llvm::Value* value) {
   llvm::Instruction* const copy = llvm::cast<llvm::Instruction>(value)->clone();
   for (llvm::Use& operand : copy->operands()) operand = work_out_before(loop, operand);
   copy->dropUBImplyingAttrsAndMetadata();
-  copy->insertBefore(loop.getLoopPreheader()->getTerminator());
+  copy->insertBefore(loop.getLoopPreheader()->getTerminator()->getIterator());
   return copy;
 }
 
@@ -176,7 +176,7 @@ class Planner {
   llvm::LoopInfo loops_{dominators_};
   llvm::AssumptionCache assumptions_{function_};
   llvm::ScalarEvolution evolution_{function_, libraries_, assumptions_, dominators_, loops_};
-  llvm::SCEVExpander expander_{evolution_, function_.getDataLayout(), "watch", false};
+  llvm::SCEVExpander expander_{evolution_, "watch", false};
 };
 
 // Returns the copy's first block. Nothing branches to it yet.

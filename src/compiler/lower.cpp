@@ -208,8 +208,6 @@ std::unique_ptr<llvm::Module> lower_kernels(const llvm::Module& device,
 
 bool lower(llvm::Module& host, llvm::Module& device, const LowerOptions& options) {
   const SharedCode shared(device, options);
-  host.setIsNewDbgInfoFormat(true);
-  device.setIsNewDbgInfoFormat(true);
   Annotations annotations = take_global_annotations(device);
   llvm::StringMap<std::uint64_t> kernels;
   for (const llvm::Function* kernel : annotations.kernels)

@@ -40,9 +40,9 @@ void shortcut_masked_stores(llvm::Module& module) {
       llvm::IRBuilder<> builder(store);
       llvm::Instruction* partly = nullptr;
       llvm::Instruction* wholly = nullptr;
-      llvm::SplitBlockAndInsertIfThenElse(any_false(builder, store->getArgOperand(3)), store,
+      llvm::SplitBlockAndInsertIfThenElse(any_false(builder, store->getArgOperand(2)), store,
                                           &partly, &wholly);
-      store->moveBefore(partly);
+      store->moveBefore(partly->getIterator());
       builder.SetInsertPoint(wholly);
       builder.CreateAlignedStore(store->getArgOperand(0), store->getArgOperand(1), llvm::Align());
     }

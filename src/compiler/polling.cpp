@@ -49,7 +49,7 @@ void read_ids_first(Unit& unit, llvm::Function& function) {
     const llvm::Function* callee = call->getCalledFunction();
     if (callee != nullptr && !call->getParent()->isEntryBlock() && unit.is_builtin(*callee) &&
         reads_only_ids(*callee))
-      call->moveBefore(function.getEntryBlock().getTerminator());
+      call->moveBefore(function.getEntryBlock().getTerminator()->getIterator());
   }
 }
 

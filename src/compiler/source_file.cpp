@@ -117,10 +117,10 @@ class SourceFile {
       // The other parse has seen all the uses.
       invocation->getDiagnosticOpts().Warnings.emplace_back("no-unused");
     }
-    clang::CompilerInstance& instance = instances_.emplace_back();
-    instance.setInvocation(std::move(invocation));
+    clang::CompilerInstance& instance = instances_.emplace_back(std::move(invocation));
+    instance.setVirtualFileSystem(files_);
     instance.createDiagnostics(&printer_, /*ShouldOwnClient=*/false);
-    instance.createFileManager(files_);
+    instance.createFileManager();
     instance.setVerboseOutputStream(llvm::nulls());
     if (dependencies_) instance.addDependencyCollector(dependencies_);
     return instance;
@@ -153,9 +153,7 @@ class SourceFile {
 
     clang::CompilerInstance& instance = instances_.back();
     llvm::SmallString<0> bytes;
-    clang::EmitBackendOutput(instance.getDiagnostics(), instance.getHeaderSearchOpts(),
-                             invocation_.getCodeGenOpts(), instance.getTargetOpts(),
-                             instance.getLangOpts(), module->getDataLayoutStr(), module.get(), kind,
+    clang::emitBackendOutput(instance, invocation_.getCodeGenOpts(), module->getDataLayoutStr(), module.get(), kind,
                              files_, std::make_unique<llvm::raw_svector_ostream>(bytes));
     if (instance.getDiagnostics().hasErrorOccurred() || context_.getDiagHandlerPtr()->HasErrors)
       return false;
@@ -206,7 +204,8 @@ bool compiles_for(const toolchain::Target& target, const Options& options,
 
 bool compile_source_file(const Options& options, std::span<const char* const> cc1_arguments) {
   clang::CompilerInvocation invocation;
-  const auto engine = clang::CompilerInstance::createDiagnostics(new clang::DiagnosticOptions);
+  clang::DiagnosticOptions diagnostic_options;
+  const auto engine = clang::CompilerInstance::createDiagnostics(*llvm::vfs::getRealFileSystem(), diagnostic_options);
   if (!clang::CompilerInvocation::CreateFromArgs(
           invocation, {cc1_arguments.data(), cc1_arguments.size()}, *engine)) {
     return false;

@@ -27,7 +27,7 @@ class Copier {
         loops_(analyses.getResult<llvm::LoopAnalysis>(function)),
         builder_(loop.getLoopPreheader()->getTerminator()),
         expander_(analyses.getResult<llvm::ScalarEvolutionAnalysis>(function),
-                  function.getDataLayout(), "sweep", /*PreserveLCSSA=*/false) {
+                  "sweep", /*PreserveLCSSA=*/false) {
     llvm::formLCSSARecursively(loop, analyses.getResult<llvm::DominatorTreeAnalysis>(function),
                                &loops_, nullptr);
   }

@@ -2,17 +2,10 @@
 
 // The C API's products, and its copies out of L0C.
 
+#include "twinpu_ascend/c/common.h"
 #include "twinpu_ascend/cube/fixpipe.h"
 #include "twinpu_ascend/cube/mmad.h"
 #include "twinpu_ascend/sync.h"
-
-// Defines the twin of a call that then waits for all pipes.
-#define TWINPU_CUBE_SYNC(name)                    \
-  template <class... Args>                        \
-  void name##_sync(const Args&... args) {         \
-    name(twinpu::ascend::cube::decayed(args)...); \
-    twinpu::ascend::pipe_barrier(PIPE_ALL);       \
-  }
 
 enum QuantMode_post : uint8_t {
   NoConv,
@@ -31,15 +24,6 @@ enum QuantMode_post : uint8_t {
 };
 
 namespace twinpu::ascend::cube {
-
-template <class T>
-const T& decayed(const T& value) {
-  return value;
-}
-template <class T, size_t kCount>
-T* decayed(const T (&array)[kCount]) {
-  return const_cast<T*>(array);
-}
 
 // `option` is k_direction_align on dav-2201, and disable_gemv on dav-3510.
 template <Product kProduct, class Sum, class Left, class Right>
@@ -123,10 +107,10 @@ void asc_mmad_sparse(Sum* c, T* a, T* b, uint16_t m, uint16_t k, uint16_t n, uin
                                 false);
 }
 
-TWINPU_CUBE_SYNC(asc_mmad)
-TWINPU_CUBE_SYNC(asc_mmad_s4)
-TWINPU_CUBE_SYNC(asc_mmad_mx)
-TWINPU_CUBE_SYNC(asc_mmad_sparse)
+TWINPU_THEN_SYNC(asc_mmad)
+TWINPU_THEN_SYNC(asc_mmad_s4)
+TWINPU_THEN_SYNC(asc_mmad_mx)
+TWINPU_THEN_SYNC(asc_mmad_sparse)
 
 TWINPU_API(asc_enable_hf32 asc_set_fp32_mode asc_enable_hf32_trans, "S", kYes, kYes)
 inline void asc_enable_hf32() { AscendC::SetHF32Mode(true); }
@@ -232,9 +216,9 @@ void asc_copy_l0c2ub(To* dst_addr, From* src_addr, uint16_t n_size, uint16_t m_s
   cube::drain_at(Space::kVector, dst_addr, src_addr, drain, loop_dst_stride);
 }
 
-TWINPU_CUBE_SYNC(asc_copy_l0c2gm)
-TWINPU_CUBE_SYNC(asc_copy_l0c2l1)
-TWINPU_CUBE_SYNC(asc_copy_l0c2ub)
+TWINPU_THEN_SYNC(asc_copy_l0c2gm)
+TWINPU_THEN_SYNC(asc_copy_l0c2l1)
+TWINPU_THEN_SYNC(asc_copy_l0c2ub)
 
 TWINPU_API(asc_set_l0c2gm_config asc_set_l0c_copy_prequant asc_set_l0c2gm_lrelu_alpha, "S", kYes,
            kYes)

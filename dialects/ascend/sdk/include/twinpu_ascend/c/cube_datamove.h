@@ -114,7 +114,7 @@ TWINPU_API(asc_copy_gm2l1_pad1 asc_copy_gm2l1_pad2 asc_copy_gm2l1_pad3 asc_copy_
 TWINPU_C_PADDED(asc_copy_gm2l1, 0)
 #define TWINPU_C_PAD_MODE(mode)                   \
   TWINPU_C_PADDED(asc_copy_gm2l1_pad##mode, mode) \
-  TWINPU_CUBE_SYNC(asc_copy_gm2l1_pad##mode)
+  TWINPU_THEN_SYNC(asc_copy_gm2l1_pad##mode)
 TWINPU_C_PAD_MODE(1)
 TWINPU_C_PAD_MODE(2)
 TWINPU_C_PAD_MODE(3)
@@ -212,10 +212,10 @@ TWINPU_API(asc_copy_l12l0a_mx asc_copy_l12l0b_mx, "MTE1", 0, kTypes<fp8_e8m0_t>)
     load_scales(scales_at(scales, dst), in(kL1, src),                                              \
                 {x_start_pos, y_start_pos, x_step, y_step, src_stride, dst_stride});               \
   }                                                                                                \
-  TWINPU_CUBE_SYNC(name)                                                                           \
-  TWINPU_CUBE_SYNC(name##_transpose)                                                               \
-  TWINPU_CUBE_SYNC(name##_trans)                                                                   \
-  TWINPU_CUBE_SYNC(name##_mx)
+  TWINPU_THEN_SYNC(name)                                                                           \
+  TWINPU_THEN_SYNC(name##_transpose)                                                               \
+  TWINPU_THEN_SYNC(name##_trans)                                                                   \
+  TWINPU_THEN_SYNC(name##_mx)
 TWINPU_C_LOADS(asc_copy_l12l0a, kL0A, Space::kLeftScale)
 TWINPU_C_LOADS(asc_copy_l12l0b, kL0B, Space::kRightScale)
 #undef TWINPU_C_LOADS
@@ -325,23 +325,23 @@ TWINPU_API(asc_fill_l0a asc_fill_l0b, "MTE1", cube::k16Bits | cube::k32Bits, 0)
     using namespace twinpu::ascend::cube;                               \
     fill_at(space, dst, value, config);                                 \
   }                                                                     \
-  TWINPU_CUBE_SYNC(name)
+  TWINPU_THEN_SYNC(name)
 TWINPU_C_FILL(asc_fill_l1, kL1)
 TWINPU_C_FILL(asc_fill_l0a, kL0A)
 TWINPU_C_FILL(asc_fill_l0b, kL0B)
 #undef TWINPU_C_FILL
 
-TWINPU_CUBE_SYNC(asc_copy_gm2l1)
-TWINPU_CUBE_SYNC(asc_copy_gm2l0a)
-TWINPU_CUBE_SYNC(asc_copy_gm2l0b)
-TWINPU_CUBE_SYNC(asc_copy_gm2l1_nd2nz)
-TWINPU_CUBE_SYNC(asc_copy_gm2l1_dn2nz)
-TWINPU_CUBE_SYNC(asc_copy_l12l0b_sparse)
-TWINPU_CUBE_SYNC(asc_copy_l12bt)
-TWINPU_CUBE_SYNC(asc_copy_l12fb)
-TWINPU_CUBE_SYNC(asc_copy_l12gm)
-TWINPU_CUBE_SYNC(asc_copy_l12ub)
-TWINPU_CUBE_SYNC(asc_copy_ub2l1)
+TWINPU_THEN_SYNC(asc_copy_gm2l1)
+TWINPU_THEN_SYNC(asc_copy_gm2l0a)
+TWINPU_THEN_SYNC(asc_copy_gm2l0b)
+TWINPU_THEN_SYNC(asc_copy_gm2l1_nd2nz)
+TWINPU_THEN_SYNC(asc_copy_gm2l1_dn2nz)
+TWINPU_THEN_SYNC(asc_copy_l12l0b_sparse)
+TWINPU_THEN_SYNC(asc_copy_l12bt)
+TWINPU_THEN_SYNC(asc_copy_l12fb)
+TWINPU_THEN_SYNC(asc_copy_l12gm)
+TWINPU_THEN_SYNC(asc_copy_l12ub)
+TWINPU_THEN_SYNC(asc_copy_ub2l1)
 
 TWINPU_API(asc_set_l13d_fmatrix asc_set_l13d_fmatrix_b asc_set_l13d_padding asc_set_l13d_rpt, "S",
            kYes, kYes)
