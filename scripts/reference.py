@@ -86,7 +86,9 @@ def listing(build: Path, name: str, chip: str) -> list[list[str]]:
         source = program.with_suffix(dialect.suffix)
         source.write_text("".join(f'#include "{header}"\n' for header in headers))
         flags = ["-O0", f"-DTWINPU_REFERENCE={name}", chip]
-        subprocess.run([build / "bin" / dialect.compiler, *flags, source, "-o", program], check=True)
+        subprocess.run(
+            [build / "bin" / dialect.compiler, *flags, source, "-o", program], check=True
+        )
         text = subprocess.run([program], check=True, capture_output=True, text=True).stdout
     return [line.split("\t") for line in text.splitlines()]
 
@@ -154,7 +156,10 @@ def page(build: Path, name: str) -> str:
         table(["Form", "Of"], ([form, ", ".join(names)] for form, names in missing.items())),
     ]
     for title, section in sorted(sections.items()):
-        parts += [f"## {title}", table(["Name", "Meaning", "Pipe", *DIALECTS[name].chips], rows(section))]
+        parts += [
+            f"## {title}",
+            table(["Name", "Meaning", "Pipe", *DIALECTS[name].chips], rows(section)),
+        ]
     return "\n\n".join(parts)
 
 

@@ -106,6 +106,22 @@ llvm::DenseMap<const llvm::Function*, llvm::StringRef> rejected_builtins(const U
   return reasons;
 }
 
+// Unoptimised, libstdc++ checks its preconditions. It passes the condition last.
+void adapt_library_assertions(llvm::Module& module) {
+  llvm::Function* const fail = module.getFunction("_ZSt21__glibcxx_assert_failPKciS0_S0_");
+  if (fail == nullptr) return;
+  for (llvm::User* user : llvm::make_early_inc_range(fail->users())) {
+    auto* const call = llvm::cast<llvm::CallBase>(user);
+    llvm::IRBuilder<> builder(call);
+    llvm::Type* const text = builder.getPtrTy();
+    builder.CreateCall(module.getOrInsertFunction("twinpu_assert_fail", builder.getVoidTy(), text,
+                                                  text, builder.getInt32Ty(), text),
+                       {call->getArgOperand(3), call->getArgOperand(0), call->getArgOperand(1),
+                        call->getArgOperand(2)});
+    call->eraseFromParent();
+  }
+}
+
 }  // namespace
 
 void drop_exception_handling(llvm::Function& function) {
@@ -129,6 +145,7 @@ llvm::SetVector<llvm::Function*> device_builtins(const Unit& unit) {
 }
 
 void adapt_calls(Unit& unit, const Annotations& annotations) {
+  adapt_library_assertions(unit.module);
   for (const auto& [host, device] : {std::pair{"printf", "twinpu_printf"},
                                      {"__assert_fail", "twinpu_assert_fail"},
                                      {"clock", "twinpu_clock"}}) {

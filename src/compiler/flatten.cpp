@@ -105,9 +105,13 @@ class Flattener {
 
   void simplify(llvm::Function& function) {
     const auto run = [&](auto pass, llvm::ArrayRef<llvm::Instruction*> anchors) {
+      // The pass may merge equal ones.
+      const std::vector<llvm::WeakVH> kept(anchors.begin(), anchors.end());
       analyses_.clear();
       pass.run(function, analyses_);
-      for (llvm::Instruction* anchor : anchors) anchor->eraseFromParent();
+      for (llvm::Value* anchor : kept) {
+        if (anchor != nullptr) llvm::cast<llvm::Instruction>(anchor)->eraseFromParent();
+      }
       analyses_.clear();
     };
     const llvm::SROAPass split(llvm::SROAOptions::PreserveCFG);

@@ -89,7 +89,11 @@ struct CopyModes {
     Axis axes_[2];  // with counts that are 1 less
   };
 
-  Loops loops[2];  // by DataCopyMVType
+  Loops& loops_into(Space space) {
+    return loops[space == Space::kGlobal ? 0 : space == Space::kVector ? 1 : 2];
+  }
+
+  Loops loops[3];
   uint64_t pad;
   bool has_pad;
   // The C API's registers for copies of many dimensions.
@@ -99,11 +103,12 @@ struct CopyModes {
 // Calls visit(to, from) for each turn of the loop mode.
 template <class Visit>
 void for_each_turn(const Pointer& to, const Pointer& from, const Visit& visit) {
-  const bool loads = from.space == Space::kGlobal && to.space == Space::kVector;
+  const bool loads = from.space == Space::kGlobal;
   if (!kIs3510 || !(loads || (to.space == Space::kGlobal && from.space == Space::kVector)))
     return visit(to, from);
-  const Axis inner = state<CopyModes>().loops[loads][0];
-  const Axis outer = state<CopyModes>().loops[loads][1];
+  const CopyModes::Loops& loops = state<CopyModes>().loops_into(to.space);
+  const Axis inner = loops[0];
+  const Axis outer = loops[1];
   for (uint64_t turn = 0; turn < inner.count * outer.count; ++turn) {
     const auto i = static_cast<int64_t>(turn % inner.count);
     const auto j = static_cast<int64_t>(turn / inner.count);
@@ -203,7 +208,8 @@ TWINPU_DATA_COPY(DataCopyParams)
 TWINPU_API(SetLoopModePara ResetLoopModePara, "S", 0, kYes)
 inline void SetLoopModePara(const LoopModeParams& p, DataCopyMVType type) {
   using namespace twinpu::ascend;
-  CopyModes::Loops& loops = state<CopyModes>().loops[static_cast<int>(type)];
+  CopyModes::Loops& loops = state<CopyModes>().loops_into(
+      type == DataCopyMVType::UB_TO_OUT ? Space::kGlobal : Space::kVector);
   loops.set_counts(p.loop1Size, p.loop2Size);
   loops.set_strides(0, p.loop1SrcStride, p.loop1DstStride);
   loops.set_strides(1, p.loop2SrcStride, p.loop2DstStride);

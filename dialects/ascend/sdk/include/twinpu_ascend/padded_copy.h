@@ -79,8 +79,10 @@ inline void load_padded(const Pointer& dst, int64_t pitch, const Pointer& src, i
   check_range("blockCount", runs, 0, 4095);
   check_range("leftPadding", padding.left, 0, kBlock / size);
   check_range("rightPadding", padding.right, 0, kBlock / size);
-  if (bytes == 0 || runs == 0 || !does_vector_work()) return;
-  if (runs > 1 && !padding.is_compact) check_whole_blocks("the stride in the UB", pitch);
+  if (bytes == 0 || runs == 0 ||
+      !is_for_this_core(dst.space == Space::kVector ? kVectorCores : kCubeCores))
+    return;
+  if (runs > 1 && !padding.is_compact) check_whole_blocks("the stride on the chip", pitch);
   for_each_turn(dst, src, [&](const Pointer& to, const Pointer& from) {
     const uint32_t rows = padding.is_compact ? 1 : runs;
     const auto pad = [&](int64_t start, int64_t end) {
@@ -150,7 +152,7 @@ void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Da
                         !is_asked,
                         kIsCompact};
   load_padded(
-      pointer(dst),
+      kIs3510 ? in_ub_or_l1(dst.twinpu_view()) : pointer(dst),
       padding.pitch(p.blockLen) + (kIsCompact ? 0 : static_cast<int64_t>(p.dstStride) * kBlock),
       src.twinpu_pointer(1), int64_t{p.blockLen} + p.srcStride, p.blockLen, p.blockCount, padding);
 }

@@ -46,14 +46,14 @@ template <class T, class Named, int kScalarIndex, class A, class B>
 struct WithScalar {
   static constexpr bool kScalarIsFirst = !kIsTensor<A> || (kIsTensor<B> && kScalarIndex == 0);
   static_assert(kIsTensor<A> || kIsTensor<B>, "one of the sources must be a tensor");
-  static_assert(kIs3510 || kIsTensor<B> || !kIsTensor<A> || __is_same(B, T) ||
-                    !__is_same(Named, AscendC::BinaryDefaultType),
-                "the scalar must have the type of the tensor's elements");
 
   WithScalar(const A& a, const B& b, uint32_t block_stride = 1, uint32_t repeat_stride = kBlocks)
       : first(operand<kScalarIsFirst>(a, block_stride, repeat_stride)),
         second(operand<!kScalarIsFirst>(b, block_stride, repeat_stride)) {
     require<kIs3510 || !(kScalarIsFirst || kIsTensor<B>)>();
+    if constexpr (!kIs3510 && kIsTensor<A> && !kIsTensor<B> && !__is_same(B, T) &&
+                  __is_same(Named, AscendC::BinaryDefaultType))
+      twinpu_reject("needs a scalar of the tensor's type on " TWINPU_CHIP_NAME);
   }
 
   template <bool kIsScalar, class Source>

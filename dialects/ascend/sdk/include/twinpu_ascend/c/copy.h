@@ -1,7 +1,7 @@
 #pragma once
 
-// The C API's copies between global memory and the UB. Their strides are gaps on dav-2201, and go
-// from start to start on dav-3510. The L2 cache changes no result.
+// The C API's copies between global memory and the UB, or L1. Their strides are gaps on dav-2201,
+// and go from start to start on dav-3510. The L2 cache changes no result.
 
 #include "twinpu_ascend/box_copy.h"
 #include "twinpu_ascend/c/common.h"
@@ -19,11 +19,11 @@ struct CachePolicy {
   CachePolicy(uint8_t /*mode*/) {}
 };
 
-inline void load_bursts(void* dst, const void* src, uint32_t runs, uint32_t bytes, Padding padding,
-                        int64_t from_pitch, int64_t pitch) {
+inline void load_bursts(const Pointer& dst, const void* src, uint32_t runs, uint32_t bytes,
+                        Padding padding, int64_t from_pitch, int64_t pitch) {
   check_range("len_burst", bytes, 0, 2097151);
   padding.is_compact = kIs3510 && runs > 1 && pitch == bytes && padding.left + padding.right == 0;
-  load_padded(pointer(dst), pitch, global(src), from_pitch, bytes, runs, padding);
+  load_padded(dst, pitch, global(src), from_pitch, bytes, runs, padding);
 }
 
 inline void store_bursts(void* dst, const void* src, uint32_t runs, uint32_t bytes,
@@ -33,9 +33,7 @@ inline void store_bursts(void* dst, const void* src, uint32_t runs, uint32_t byt
   copy(global(dst), to_pitch, pointer(src), pitch, bytes, runs);
 }
 
-inline CopyModes::Loops& loops(AscendC::DataCopyMVType way) {
-  return state<CopyModes>().loops[static_cast<int>(way)];
-}
+inline CopyModes::Loops& loops_into(Space space) { return state<CopyModes>().loops_into(space); }
 
 }  // namespace twinpu::ascend
 
@@ -51,7 +49,8 @@ inline void asc_copy_gm2ub(void* dst, const void* src, uint32_t size) {
 inline void asc_copy_gm2ub(void* dst, const void* src, uint16_t n_burst, uint16_t len_burst,
                            uint16_t src_stride, uint16_t dst_stride) {
   using namespace twinpu::ascend;
-  if (kIs3510) return load_bursts(dst, src, n_burst, len_burst, {}, src_stride, dst_stride);
+  if (kIs3510)
+    return load_bursts(pointer(dst), src, n_burst, len_burst, {}, src_stride, dst_stride);
   copy(pointer(dst), global(src), {n_burst, len_burst, src_stride, dst_stride});
 }
 
@@ -81,7 +80,7 @@ inline void asc_copy_ub2ub(void* dst, const void* src, uint16_t n_burst, uint16_
 
 template <class T>
 void asc_copy_gm2ub_align(T* dst, const T* src, uint32_t size) {
-  twinpu::ascend::load_bursts(dst, src, 1, size, {sizeof(T)}, 0, 0);
+  twinpu::ascend::load_bursts(twinpu::ascend::pointer(dst), src, 1, size, {sizeof(T)}, 0, 0);
 }
 
 template <class T>
@@ -92,7 +91,7 @@ void asc_copy_gm2ub_align(T* dst, const T* src, uint16_t n_burst, uint32_t len_b
   require<!kIs3510 && sizeof(T) <= 4>();
   const Padding padding{sizeof(T), left_padding_num, right_padding_num, pad_register(),
                         left_padding_num + right_padding_num == 0};
-  load_bursts(dst, src, n_burst, len_burst, padding, int64_t{len_burst} + src_gap,
+  load_bursts(pointer(dst), src, n_burst, len_burst, padding, int64_t{len_burst} + src_gap,
               padding.pitch(len_burst) + (int64_t{dst_gap} * kBlock));
 }
 
@@ -105,7 +104,7 @@ void asc_copy_gm2ub_align(T* dst, const T* src, uint16_t n_burst, uint32_t len_b
   using namespace twinpu::ascend;
   require<kIs3510 && sizeof(T) <= 4>();
   load_bursts(
-      dst, src, n_burst, len_burst,
+      pointer(dst), src, n_burst, len_burst,
       {sizeof(T), left_padding_num, right_padding_num, pad_register(), !enable_constant_pad},
       static_cast<int64_t>(src_stride), dst_stride);
 }
@@ -136,6 +135,22 @@ void asc_copy_ub2gm_align(T* dst, const T* src, uint16_t n_burst, uint32_t len_b
   store_bursts(dst, src, n_burst, len_burst, static_cast<int64_t>(dst_stride), src_stride);
 }
 
+TWINPU_API(asc_copy_gm2l1_align, "MTE2", 0, kYes)
+template <class T>
+void asc_copy_gm2l1_align(T* dst, const T* src, uint32_t n_burst, uint32_t len_burst,
+                          uint8_t left_padding_count, uint8_t right_padding_count,
+                          bool data_select_bit, uint8_t /*l2_cache_ctl*/, uint64_t burst_src_stride,
+                          uint32_t burst_dst_stride) {
+  using namespace twinpu::ascend;
+  require<kIs3510 && sizeof(T) <= 4>();
+  if (data_select_bit)
+    twinpu_fault("is given data_select_bit, which is not available on " TWINPU_CHIP_NAME);
+  load_bursts({dst, Space::kMatrixCache, kBlock}, src, n_burst, len_burst,
+              {sizeof(T), left_padding_count, right_padding_count},
+              static_cast<int64_t>(burst_src_stride), burst_dst_stride);
+}
+
+TWINPU_THEN_SYNC(asc_copy_gm2l1_align)
 TWINPU_THEN_SYNC(asc_copy_gm2ub)
 TWINPU_THEN_SYNC(asc_copy_ub2gm)
 TWINPU_THEN_SYNC(asc_copy_ub2ub)
@@ -155,21 +170,22 @@ inline void asc_set_gm2ub_pad(uint32_t pad_val) {
   asc_set_copy_pad_val(pad_val);
 }
 
-#define TWINPU_LOOPS(path, way)                                                                    \
+#define TWINPU_LOOPS(path, space)                                                                  \
   inline void asc_set_##path##_loop_size(uint64_t loop1_size, uint64_t loop2_size) {               \
-    twinpu::ascend::loops(AscendC::DataCopyMVType::way).set_counts(loop1_size, loop2_size);        \
+    twinpu::ascend::loops_into(twinpu::isa::Space::space).set_counts(loop1_size, loop2_size);      \
   }                                                                                                \
   inline void asc_set_##path##_loop1_stride(uint64_t src_stride, uint64_t dst_stride) {            \
-    twinpu::ascend::loops(AscendC::DataCopyMVType::way).set_strides(0, src_stride, dst_stride);    \
+    twinpu::ascend::loops_into(twinpu::isa::Space::space).set_strides(0, src_stride, dst_stride);  \
   }                                                                                                \
   inline void asc_set_##path##_loop2_stride(uint64_t src_stride, uint64_t dst_stride) {            \
-    twinpu::ascend::loops(AscendC::DataCopyMVType::way).set_strides(1, src_stride, dst_stride);    \
+    twinpu::ascend::loops_into(twinpu::isa::Space::space).set_strides(1, src_stride, dst_stride);  \
   }                                                                                                \
   TWINPU_API(                                                                                      \
       asc_set_##path##_loop_size asc_set_##path##_loop1_stride asc_set_##path##_loop2_stride, "S", \
       0, kYes)
-TWINPU_LOOPS(gm2ub, OUT_TO_UB)
-TWINPU_LOOPS(ub2gm, UB_TO_OUT)
+TWINPU_LOOPS(gm2ub, kVector)
+TWINPU_LOOPS(gm2l1, kMatrixCache)
+TWINPU_LOOPS(ub2gm, kGlobal)
 #undef TWINPU_LOOPS
 
 constexpr uint64_t ASC_DEFAULT_NDIM_PAD_COUNT_CONFIG_VALUE = 0;

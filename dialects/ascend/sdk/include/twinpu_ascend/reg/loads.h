@@ -83,7 +83,8 @@ template <MaskDist kDist>
 TWINPU_INLINE MaskReg load_mask(const void* address) {
   static_assert(kDist != MaskDist::DIST_PACK, "DIST_PACK is for stores");
   constexpr int kBits = kDist == MaskDist::DIST_US ? 128 : kDist == MaskDist::DIST_DS ? 512 : 256;
-  const auto bits = load_from_ub<Vec<bool, kBits>, (kBits < 256 ? 16 : kBlock)>(address, kNameless);
+  const auto bits =
+      load_from_ub<Vec<uint8_t, kBits / 8>, (kBits < 256 ? 16 : kBlock)>(address, kNameless);
   const auto bytes = from_bits<Vec<uint8_t, kBits>>(bits);
   return {pick<kRegisterBytes, Stepping<0, kBits, kRegisterBytes>>(bytes)};
 }

@@ -36,9 +36,12 @@ TWINPU_INLINE MaskReg first_lanes(uint32_t count) {
                         static_cast<Lane>(count < kCount ? count : kCount));
 }
 
+// LLVM 22.1 miscompiles the conversion of a long vector of bool to bytes for AVX2.
 template <class V>
-TWINPU_INLINE auto from_bits(Vec<bool, kLanesOf<V>> bits) {
-  return __builtin_convertvector(bits, V) & 1;
+TWINPU_INLINE V from_bits(Vec<uint8_t, kLanesOf<V> / 8> bits) {
+  using Bytes = Vec<uint8_t, kLanesOf<V>>;
+  const Bytes own = splat<Bytes>(1) << (iota<Bytes>() & 7);
+  return __builtin_convertvector((pick<kLanesOf<V>, Stepping<0, 1, 8>>(bits) & own) != 0, V) & 1;
 }
 
 // Spreads the bits of one piece of memory over a mask, each over all of an element's.
@@ -47,7 +50,7 @@ TWINPU_INLINE MaskReg spread_bits(const void* pieces, int piece) {
   using Word = Unsigned<sizeof(T)>;
   require_reg<T, kRegB16 | kRegB32>();
   const auto bits =
-      load<Vec<bool, kLanes<T>>>(static_cast<const char*>(pieces) + (piece * kLanes<T> / 8));
+      load<Vec<uint8_t, kLanes<T> / 8>>(static_cast<const char*>(pieces) + (piece * kLanes<T> / 8));
   return {__builtin_bit_cast(MaskReg::Bytes,
                              from_bits<Words<T>>(bits) * static_cast<Word>(0x01010101))};
 }
