@@ -258,10 +258,12 @@ void CoreChecker::on_sync(const machine::Event& event) {
   } else if (const auto* post = event.instruction.as<isa::Post>()) {
     cache_.publish();
     tracer_.post(*post, pipes_.steps_before(event.pipe));
+    if ((post->receivers >> core_->place().core & 1) != 0) pipes_.post(event.pipe, post->flag);
   } else if (const auto* flush = event.instruction.as<isa::Flush>()) {
     cache_.flush(*flush);
   } else if (const auto* collect = event.instruction.as<isa::Collect>()) {
     const Passage passage = tracer_.collect(*collect);
+    pipes_.collect(event.pipe, collect->flag);
     // Only the latest of a meeting matters to a pipe that has not yet followed the earlier ones.
     if (collected_.size() >= kMostCollected) {
       std::erase_if(collected_,

@@ -22,6 +22,7 @@ TWINPU_INLINE void for_each_pipe(PipeSet pipes, const Visitor& visitor) {
 
 // Epochs go on counting from the task before, so that no clock needs clearing.
 void PipeRaces::start(machine::Core& core, const std::uint64_t& step) {
+  own_posts_.clear();
   core_ = &core;
   step_ = &step;
   forget();

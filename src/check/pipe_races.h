@@ -28,6 +28,11 @@ class PipeRaces {
 
   void signal(chip::Pipe pipe, std::uint32_t flag) { flags_[flag] = release(pipe); }
   void wait(chip::Pipe pipe, std::uint32_t flag) { acquire(chip::only(pipe), flags_[flag]); }
+  // A flag between cores that this core also gets orders its own pipes.
+  void post(chip::Pipe pipe, std::uint16_t flag) { own_posts_[flag] = release(pipe); }
+  void collect(chip::Pipe pipe, std::uint16_t flag) {
+    if (const auto post = own_posts_.extract(flag)) acquire(chip::only(pipe), post.mapped());
+  }
   void fence(const isa::Fence& fence);
   // For each pipe, the last step that is sure to have ended once earlier work on this one has.
   [[nodiscard]] Clock steps_before(chip::Pipe pipe) const;
@@ -203,6 +208,7 @@ class PipeRaces {
   std::array<Picked, kMostPicked> picked_;  // a ring
   std::size_t picked_count_ = 0;
   std::array<Clock, isa::kFlagCount> flags_{};
+  std::map<std::uint16_t, Clock> own_posts_;
   // Whether each counts as an error.
   std::map<std::tuple<const isa::Site*, const isa::Site*, bool>, bool> reported_;
 };

@@ -61,13 +61,13 @@ void annotate(clang::VarDecl& variable, const std::string& text) {
                                                        variable.getSourceRange()));
 }
 
-void visit_variable(clang::VarDecl& variable) {
+void visit_variable(clang::VarDecl& variable, bool has_dynamic_arrays) {
   if (variable.isTemplated() || variable.isInvalidDecl()) return;
   if (variable.hasLocalStorage()) {
     const clang::QualType type = variable.getType();
     if (!variable.getName().empty() && !type->isPointerType() && !type->isReferenceType())
       annotate(variable, (kNameAnnotation + variable.getName()).str());
-  } else if (is_annotated(variable, kSpaceAnnotation) && is_dynamic_array(variable)) {
+  } else if (has_dynamic_arrays && is_dynamic_array(variable)) {
     variable.addAttr(clang::SectionAttr::CreateImplicit(variable.getASTContext(), kDynamicSection));
   } else if (is_annotated(variable, kSpaceAnnotation) && has_written_initialiser(variable)) {
     annotate(variable, kInitialisedAnnotation.str());
@@ -80,21 +80,26 @@ void visit_variable(clang::VarDecl& variable) {
   }
 }
 
-void visit(clang::Decl& declaration) {
+void visit(clang::Decl& declaration, bool has_dynamic_arrays) {
   const clang::ASTContext& context = declaration.getASTContext();
   if (context.getSourceManager().isInSystemHeader(declaration.getLocation())) return;
   if (const auto* function = llvm::dyn_cast<clang::FunctionDecl>(&declaration)) {
     if (is_annotated(*function, kKernelAnnotation)) check_kernel(*function);
   }
-  if (auto* variable = llvm::dyn_cast<clang::VarDecl>(&declaration)) visit_variable(*variable);
+  if (auto* variable = llvm::dyn_cast<clang::VarDecl>(&declaration))
+    visit_variable(*variable, has_dynamic_arrays);
   if (const auto* scope = llvm::dyn_cast<clang::DeclContext>(&declaration)) {
-    for (clang::Decl* member : scope->decls()) visit(*member);
+    for (clang::Decl* member : scope->decls()) visit(*member, has_dynamic_arrays);
   }
 }
 
 class Consumer : public clang::ASTConsumer {
+ public:
+  explicit Consumer(bool has_dynamic_arrays) : has_dynamic_arrays_(has_dynamic_arrays) {}
+
+ private:
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
-    for (clang::Decl* declaration : group) visit(*declaration);
+    for (clang::Decl* declaration : group) visit(*declaration, has_dynamic_arrays_);
     return true;
   }
 
@@ -108,14 +113,16 @@ class Consumer : public clang::ASTConsumer {
 
   // Also called for variable templates.
   void HandleCXXStaticMemberVarInstantiation(clang::VarDecl* variable) override {
-    visit(*variable);
+    visit(*variable, has_dynamic_arrays_);
   }
+
+  bool has_dynamic_arrays_;
 };
 
 }  // namespace
 
-std::unique_ptr<clang::ASTConsumer> make_declaration_consumer() {
-  return std::make_unique<Consumer>();
+std::unique_ptr<clang::ASTConsumer> make_declaration_consumer(bool has_dynamic_arrays) {
+  return std::make_unique<Consumer>(has_dynamic_arrays);
 }
 
 }  // namespace twinpu::compiler

@@ -22,20 +22,22 @@ namespace {
 
 class ParseAction : public clang::EmitLLVMOnlyAction {
  public:
-  ParseAction(llvm::LLVMContext& context, PreprocessorWatch& watch)
-      : EmitLLVMOnlyAction(&context), watch_(watch) {}
+  ParseAction(llvm::LLVMContext& context, PreprocessorWatch& watch,
+              const toolchain::Toolchain& toolchain)
+      : EmitLLVMOnlyAction(&context), watch_(watch), toolchain_(toolchain) {}
 
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& instance,
                                                         llvm::StringRef file) override {
     watch_.attach(instance.getPreprocessor());
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
-    consumers.push_back(make_declaration_consumer());
+    consumers.push_back(make_declaration_consumer(toolchain_.has_dynamic_arrays));
     consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(instance, file));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }
 
   PreprocessorWatch& watch_;
+  const toolchain::Toolchain& toolchain_;
 };
 
 // Clang's own writes its file at the end of every parse.
@@ -129,7 +131,7 @@ class SourceFile {
   std::unique_ptr<llvm::Module> parse(bool for_device) {
     clang::CompilerInstance& instance = make_instance(for_device);
     instance.getCodeGenOpts().DisableLLVMPasses = 1;
-    ParseAction action(context_, watch_);
+    ParseAction action(context_, watch_, options_.toolchain);
     return instance.ExecuteAction(action) ? action.takeModule() : nullptr;
   }
 
@@ -153,8 +155,9 @@ class SourceFile {
 
     clang::CompilerInstance& instance = instances_.back();
     llvm::SmallString<0> bytes;
-    clang::emitBackendOutput(instance, invocation_.getCodeGenOpts(), module->getDataLayoutStr(), module.get(), kind,
-                             files_, std::make_unique<llvm::raw_svector_ostream>(bytes));
+    clang::emitBackendOutput(instance, invocation_.getCodeGenOpts(), module->getDataLayoutStr(),
+                             module.get(), kind, files_,
+                             std::make_unique<llvm::raw_svector_ostream>(bytes));
     if (instance.getDiagnostics().hasErrorOccurred() || context_.getDiagHandlerPtr()->HasErrors)
       return false;
     llvm::Error failure = llvm::writeToOutput(invocation_.getFrontendOpts().OutputFile,
@@ -205,7 +208,8 @@ bool compiles_for(const toolchain::Target& target, const Options& options,
 bool compile_source_file(const Options& options, std::span<const char* const> cc1_arguments) {
   clang::CompilerInvocation invocation;
   clang::DiagnosticOptions diagnostic_options;
-  const auto engine = clang::CompilerInstance::createDiagnostics(*llvm::vfs::getRealFileSystem(), diagnostic_options);
+  const auto engine = clang::CompilerInstance::createDiagnostics(*llvm::vfs::getRealFileSystem(),
+                                                                 diagnostic_options);
   if (!clang::CompilerInvocation::CreateFromArgs(
           invocation, {cc1_arguments.data(), cc1_arguments.size()}, *engine)) {
     return false;

@@ -4,7 +4,6 @@
 
 #include "twinpu/isa/threads.h"
 
-#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
@@ -48,6 +47,19 @@ bool may_wait(Unit& unit, llvm::Function& root) {
          });
 }
 
+// Each comes after all that leads to it within one turn of the loops, and `if` before `else`.
+std::vector<llvm::BasicBlock*> blocks_in_order(llvm::Function& function) {
+  std::vector<llvm::BasicBlock*> blocks;
+  llvm::DenseSet<llvm::BasicBlock*> seen;
+  [&](this const auto& visit, llvm::BasicBlock* block) -> void {
+    if (!seen.insert(block).second) return;
+    for (llvm::BasicBlock* next : llvm::reverse(llvm::successors(block))) visit(next);
+    blocks.push_back(block);
+  }(&function.getEntryBlock());
+  std::ranges::reverse(blocks);
+  return blocks;
+}
+
 void keep_position(Unit& unit, llvm::Function& function, const Functions& meeting) {
   std::vector<llvm::CallBase*> calls = calls_in(function);
   llvm::erase_if(calls, [&](llvm::CallBase* call) {
@@ -56,9 +68,8 @@ void keep_position(Unit& unit, llvm::Function& function, const Functions& meetin
   });
   if (calls.empty()) return;
 
-  // Each comes after all that leads to it within one turn of the loops.
   llvm::DenseMap<const llvm::Value*, std::uint32_t> places;
-  for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(&function)) {
+  for (llvm::BasicBlock* block : blocks_in_order(function)) {
     places.try_emplace(block, places.size());
     for (const llvm::Instruction& instruction : *block) {
       if (llvm::isa<llvm::CallBase>(instruction)) places.try_emplace(&instruction, places.size());

@@ -23,7 +23,8 @@ struct Buffer {
   const isa::Site* freed_at = nullptr;
   std::optional<std::uint32_t> cluster;  // if it is in another cluster's memory
   std::optional<std::uint32_t> core;     // if it is in another core's
-  // Of a matrix operand that the user placed: the bytes from `begin` to the end of its memory.
+  // Of a matrix operand that the user placed, or that is alone in its memory: the bytes from
+  // `begin` that it may use with only a warning.
   std::uint64_t slack = 0;
 
   [[nodiscard]] std::uint64_t span() const { return ((banks - 1) * bank_stride) + bytes; }

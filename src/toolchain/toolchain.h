@@ -44,6 +44,7 @@ struct Toolchain {
   std::optional<chip::Space> stack_space;  // where builtins find plain local variables
   bool tracks_scalar_code = false;         // plain loads and stores have isa::Order::kTracked
   unsigned most_printed_values = 0;        // if set, printf's format must also be a literal
+  bool has_dynamic_arrays = false;         // a launch gives `extern T array[]` its size
 
   // Removes the vendor's flags, and leaves Clang's.
   Target (*take_flags)(Arguments& arguments);

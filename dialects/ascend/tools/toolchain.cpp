@@ -108,6 +108,7 @@ constexpr toolchain::Toolchain kToolchain{
         "  --run-mode=npu|cpu|sim   all run on the virtual device; cpu defines ASCENDC_CPU_DEBUG\n",
     .memory_qualifiers = kQualifiers,
     .api_prefixes = kApiPrefixes,
+    .has_dynamic_arrays = true,
     .take_flags = take_flags,
 };
 

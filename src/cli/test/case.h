@@ -13,6 +13,7 @@ namespace twinpu::cli {
 enum class Verdict : std::uint8_t {
   kPassed,
   kUnchecked,  // it ran to its end, but printed no verdict
+  kSkipped,    // its project refuses this chip, at least in this scenario
   kUnsupported,
   kConfigureError,
   kCompileError,
@@ -49,7 +50,7 @@ struct Result {
   std::string output;
   double seconds = 0;
 
-  [[nodiscard]] bool failed() const { return verdict > Verdict::kUnchecked; }
+  [[nodiscard]] bool failed() const { return verdict > Verdict::kSkipped; }
 };
 
 // discover.cpp

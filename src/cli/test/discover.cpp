@@ -116,6 +116,8 @@ class Project {
   [[nodiscard]] Strings chips() const {
     for (const std::string& text : choices_of("CMAKE_ASC_ARCHITECTURES")) {
       if (const Strings named = chips_in({text}); !named.empty()) return named;
+      // Configuring then says that twinpu lacks it.
+      if (const Strings other = captures({text}, R"((dav-\w+))"); !other.empty()) return other;
     }
     const Strings named = chips_in(cmake_);
     return named.empty() ? Strings{std::string(chip::newest("Ascend C").name)} : named;
@@ -129,7 +131,8 @@ class Project {
     return named;
   }
 
-  // Lists such as "1, 2" and ranges such as "`1`-`4`". With neither, the project's default.
+  // Lists such as "1, 2" and ranges such as "`1`-`4`". With neither, the values that the
+  // README assigns, or else the project's default.
   [[nodiscard]] Strings scenarios(const std::string& variable) const {
     const std::regex range(R"((?:^|[^-\w])(\d{1,3})(?:`?\s*[-~]\s*`?(\d{1,3}))?(?!\w))");
     for (const std::string& text : choices_of(variable)) {
@@ -145,7 +148,9 @@ class Project {
       for (const int number : numbers) names.push_back(std::to_string(number));
       if (!names.empty()) return names;
     }
-    return {""};
+    const Strings mentioned = captures(readme_, variable + R"( *= *(\d{1,3})\b)");
+    const std::set<std::string> names(mentioned.begin(), mentioned.end());
+    return names.empty() ? Strings{""} : Strings(std::from_range, names);
   }
 
   // The README's blocks of code, with continued lines joined.

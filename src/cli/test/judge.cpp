@@ -72,6 +72,7 @@ std::optional<std::string> find_line(const Lines& lines, const std::regex& patte
 std::string_view to_string(Verdict verdict) {
   constexpr std::array kNames = {"passed",
                                  "ran, but printed no verdict",
+                                 "skipped, as its project refuses this chip",
                                  "not supported by twinpu",
                                  "configure error",
                                  "compile error",
@@ -153,6 +154,17 @@ void judge(const Step& step, int status, const std::string& output, Result& resu
   }
   for (const Sign& cause : kCauses) {
     if (is_shown(cause)) return;
+  }
+  if (step.on_failure == Verdict::kConfigureError) {
+    static const std::regex kOwnError(R"(^CMake Error at CMakeLists.txt:\d+ \(message\):)");
+    static const std::regex kChip(R"(\bdav-\d+)");
+    const auto is_own = [](const std::string& line) { return std::regex_search(line, kOwnError); };
+    if (const auto reason =
+            find_line({std::ranges::find_if(printed, is_own), printed.end()}, kChip)) {
+      result.verdict = Verdict::kSkipped;
+      result.detail = *reason;
+      return;
+    }
   }
   if (status < 0 || (status > 128 && status < 128 + NSIG)) {
     result.verdict = Verdict::kCrash;

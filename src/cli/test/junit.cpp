@@ -38,6 +38,8 @@ void write_junit(const std::filesystem::path& file, const std::vector<Case>& cas
       failure.append_attribute("type") = std::string(to_string(result.verdict)).c_str();
       failure.append_attribute("message") = as_xml_text(result.detail).c_str();
     }
+    if (result.verdict == Verdict::kSkipped)
+      node.append_child("skipped").append_attribute("message") = as_xml_text(result.detail).c_str();
     node.append_child("system-out").text() = as_xml_text(result.output).c_str();
   }
   if (!document.save_file(file.c_str(), "  ",

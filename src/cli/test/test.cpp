@@ -47,10 +47,12 @@ void print_summary(const std::vector<Case>& cases, const std::vector<Result>& re
     }
   }
   const std::size_t unchecked = by_cause[Verdict::kUnchecked].size();
-  fmt::print("\n{} passed, {} failed{}\n",
+  const std::size_t skipped = by_cause[Verdict::kSkipped].size();
+  fmt::print("\n{} passed, {} failed{}{}\n",
              std::ranges::count(results, Verdict::kPassed, &Result::verdict),
              std::ranges::count_if(results, &Result::failed),
-             unchecked > 0 ? fmt::format(", {} with no verdict", unchecked) : "");
+             unchecked > 0 ? fmt::format(", {} with no verdict", unchecked) : "",
+             skipped > 0 ? fmt::format(", {} skipped", skipped) : "");
 }
 
 }  // namespace

@@ -52,6 +52,11 @@ struct IsSameType {
   static constexpr bool value = __is_same(A, B);
 };
 
+template <bool kCondition, class A, class B>
+struct Conditional {
+  using type = twinpu::isa::Choose<kCondition, A, B>;
+};
+
 constexpr int32_t AIC = twinpu::ascend::kCubeCores;
 constexpr int32_t AIV = twinpu::ascend::kVectorCores;
 
@@ -158,4 +163,6 @@ inline void check_whole_blocks(const char* what, uint32_t bytes) {
 #define TWINPU_API(names, pipe, ...) TWINPU_LIST(names, pipe, "", on_chips(__VA_ARGS__))
 
 TWINPU_SECTION("The core")
-TWINPU_API(GetBlockNum GetBlockIdx GetSubBlockNum GetSubBlockIdx GetTaskRatio GetVecLen GetDataBlockSizeInBytes CeilDivision, "S", kYes, kYes)
+TWINPU_API(GetBlockNum GetBlockIdx GetSubBlockNum GetSubBlockIdx GetTaskRatio GetVecLen
+               GetDataBlockSizeInBytes CeilDivision,
+           "S", kYes, kYes)

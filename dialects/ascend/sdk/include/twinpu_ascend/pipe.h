@@ -11,11 +11,12 @@ constexpr uint32_t kMostBuffers = 64;
 
 // Gives a queue or TBuf `count` buffers in a row from `start`, and returns where they end.
 template <class Taker>
-uint64_t lend(Taker& taker, Slot* slots, uint8_t count, uint64_t start, uint32_t len) {
+uint64_t lend(Taker& taker, Slot* slots, uint8_t count, uint64_t start, uint32_t len,
+              const void* pool) {
   declare_trait<space_of(Taker::kTwinpuPosition) == Space::kVector ? 0 : kUsesCube>();
   taker.InitStartBufHandle(reinterpret_cast<uint8_t*>(slots), count, len);
   for (uint32_t i = 0; i < count; ++i, start += whole_blocks(len))
-    taker.InitBufHandle(&taker, i, nullptr, start, len);
+    taker.InitBufHandle(pool, i, nullptr, start, len);
   return start;
 }
 
@@ -116,7 +117,7 @@ class TPipe {
   bool InitBufPool(T& bufPool, uint32_t len) {
     using namespace twinpu::ascend;
     uint32_t& next = next_[static_cast<int>(bufPool.twinpu_pool.space)];
-    twinpu_reserve(bufPool.twinpu_pool.space, next + whole_blocks(len), 0, false);
+    twinpu_reserve(bufPool.twinpu_pool.space, next + whole_blocks(len), 0, /*placed_by_user=*/true);
     twinpu_set_up(bufPool.twinpu_pool, next, len);
     next += whole_blocks(len);
     return true;
@@ -227,7 +228,7 @@ class TPipe {
                   "is called again for something that has its memory, which stays taken\ncall it "
                   "once, or call TPipe::Reset first");
     uint32_t& next = next_[static_cast<int>(space_of(Taker::kTwinpuPosition))];
-    next = lend(taker, own_slots(count), count, next, len);
+    next = lend(taker, own_slots(count), count, next, len, nullptr);
     return true;
   }
 
@@ -326,7 +327,7 @@ class TBufPool {
     static_assert(space_of(T::kTwinpuPosition) == space_of(pos), "it is not in the pool's memory");
     Slot* const slots = twinpu_pool.slots_for(twinpu_pool.used, num);
     twinpu_pool.used += num;
-    lend(que, slots, num, twinpu_pool.take(num * whole_blocks(len)), len);
+    lend(que, slots, num, twinpu_pool.take(num * whole_blocks(len)), len, this);
     return true;
   }
 

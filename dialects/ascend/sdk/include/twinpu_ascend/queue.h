@@ -142,11 +142,12 @@ class Queue {
   }
 
   template <class Pool>
-  void InitBufHandle(Pool* /*bufPool*/, uint32_t index, uint8_t* /*bufhandle*/,
-                     uint32_t curPoolAddr, uint32_t len) {
+  void InitBufHandle(Pool* bufPool, uint32_t index, uint8_t* /*bufhandle*/, uint32_t curPoolAddr,
+                     uint32_t len) {
     check_range("index", index, 0, int64_t{count_} - 1);
     check_whole_blocks("curPoolAddr", curPoolAddr);
-    slots_[index].view = View::reserve(path_.position, curPoolAddr, whole_blocks(len));
+    slots_[index].view =
+        View::reserve(path_.position, curPoolAddr, whole_blocks(len), bufPool != nullptr);
   }
 
   [[nodiscard]] bool twinpu_has_buffers() const { return era_ == pipe_era(); }
@@ -354,12 +355,12 @@ class TBuf {
   }
 
   template <class Pool>
-  void InitBufHandle(Pool* /*bufPool*/, uint32_t index, TBufHandle /*bufhandle*/,
-                     uint32_t curPoolAddr, uint32_t len) {
+  void InitBufHandle(Pool* bufPool, uint32_t index, TBufHandle /*bufhandle*/, uint32_t curPoolAddr,
+                     uint32_t len) {
     using namespace twinpu::ascend;
     check_range("index", index, 0, 0);
     check_whole_blocks("curPoolAddr", curPoolAddr);
-    view_ = View::reserve(pos, curPoolAddr, whole_blocks(len));
+    view_ = View::reserve(pos, curPoolAddr, whole_blocks(len), bufPool != nullptr);
   }
 
   [[nodiscard]] bool twinpu_has_buffers() const { return era_ == twinpu::ascend::pipe_era(); }

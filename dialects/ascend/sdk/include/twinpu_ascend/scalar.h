@@ -4,6 +4,7 @@
 
 #include "twinpu_ascend/coherence.h"
 #include "twinpu_ascend/fill.h"
+#include "twinpu_ascend/integers.h"
 
 namespace AscendC {
 
@@ -12,16 +13,16 @@ TWINPU_API(GetBitCount CountLeadingZero CountBitsCntSameAsSignBit GetSFFValue, "
 template <int countValue>
 int64_t GetBitCount(uint64_t valueIn) {
   twinpu::ascend::require<countValue == 0 || countValue == 1>();
-  return __builtin_popcountg(countValue == 1 ? valueIn : ~valueIn);
+  return countValue == 1 ? bcnt1(valueIn) : bcnt0(valueIn);
 }
 
 template <int countValue>
 int64_t GetSFFValue(uint64_t valueIn) {
   twinpu::ascend::require<countValue == 0 || countValue == 1>();
-  return __builtin_ctzg(countValue == 1 ? valueIn : ~valueIn, -1);
+  return countValue == 1 ? sff1(valueIn) : sff0(valueIn);
 }
 
-inline int64_t CountLeadingZero(uint64_t valueIn) { return __builtin_clzg(valueIn, 64); }
+inline int64_t CountLeadingZero(uint64_t valueIn) { return clz(valueIn); }
 
 inline int64_t CountBitsCntSameAsSignBit(int64_t valueIn) {
   return __builtin_clzg(static_cast<uint64_t>(valueIn < 0 ? ~valueIn : valueIn), 0) - 1;

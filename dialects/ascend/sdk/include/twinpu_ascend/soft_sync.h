@@ -105,7 +105,8 @@ inline void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& gmWorkspa
 inline void WaitPreBlock(const GlobalTensor<int32_t>& gmWorkspace,
                          const LocalTensor<int32_t>& ubWorkspace) {
   using namespace twinpu::ascend;
-  if (!is_for_this_core(kVectorCores) || GetBlockIdx() == 0) return;
+  if (!is_for_this_core(kVectorCores)) return;
+  if (GetBlockIdx() == 0) return pipe_barrier(PIPE_ALL);
   const Counter notices = counter_of(gmWorkspace, GetBlockIdx() - 1, ubWorkspace, kBlock);
   notices.await(1);
   notices.add(-1);

@@ -102,6 +102,9 @@ inline void asc_set_ctrl(uint64_t config) {
   vector_registers().counts = control().get(kCounterModeBit) != 0;
 }
 
+TWINPU_API(asc_get_vf_len, "S", 0, kYes)
+constexpr int64_t asc_get_vf_len() { return AscendC::GetVecLen(); }
+
 TWINPU_LIST(asc_get_phy_buf_addr, "S", "in the UB of a vector core", kYes)
 inline uint64_t asc_get_phy_buf_addr(uint64_t offset) {
   using namespace twinpu::ascend;

@@ -12,8 +12,6 @@ constexpr int32_t CUBE_MAX_SIZE = 256;
 
 }  // namespace AscendC
 
-enum class CubeFormat : uint8_t { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR };
-
 namespace twinpu::ascend::cube {
 
 constexpr Space kL1 = Space::kMatrixCache;

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "twinpu_ascend/integers.h"
 #include "twinpu_ascend/simt/warp.h"
 
 #define ASCRT_INF_F __builtin_inff()
@@ -191,15 +192,3 @@ TWINPU_BIT_FUNCTIONS(int)
 TWINPU_BIT_FUNCTIONS(long)
 TWINPU_BIT_FUNCTIONS(long long)
 #undef TWINPU_BIT_FUNCTIONS
-
-#define TWINPU_EXTREMES(T)                                                 \
-  TWINPU_MATH(T, max, (T x, T y), larger(x, y))                            \
-  TWINPU_MATH(T, min, (T x, T y), smaller(x, y))                           \
-  TWINPU_MATH(unsigned T, max, (unsigned T x, unsigned T y), larger(x, y)) \
-  TWINPU_MATH(unsigned T, min, (unsigned T x, unsigned T y), smaller(x, y))
-TWINPU_EXTREMES(char)
-TWINPU_EXTREMES(short)
-TWINPU_EXTREMES(int)
-TWINPU_EXTREMES(long)
-TWINPU_EXTREMES(long long)
-#undef TWINPU_EXTREMES

@@ -48,9 +48,9 @@ class HardwareMemPtr {
   Pointer address_;
 };
 
-TWINPU_API(
-    Te::Pointer Te::MakeMemPtr Te::ViewEngine Te::MakeTensor Te::Tensor Te::Slice Te::Squeeze, "S",
-    0, kYes)
+TWINPU_API(Te::HardwareMemPtr Te::MakeMemPtr Te::ViewEngine Te::MakeTensor Te::GlobalTensor
+               Te::LocalTensor Te::Slice Te::Squeeze,
+           "S", 0, kYes)
 template <class Hardware = Location::Unnamed, class T>
 constexpr auto MakeMemPtr(T* address) {
   return HardwareMemPtr<Hardware, T*>(address);
