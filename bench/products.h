@@ -16,7 +16,8 @@ void finish();
 // Small whole numbers, whose sums are exact in any order.
 template <class T>
 struct Tensor {
-  Tensor(int count, unsigned seed) : host(count), device(static_cast<T*>(allocate(count * sizeof(T)))) {
+  Tensor(int count, unsigned seed)
+      : host(count), device(static_cast<T*>(allocate(count * sizeof(T)))) {
     for (T& value : host)
       value = static_cast<T>(static_cast<int>((seed = (seed * 1664525) + 1013904223) >> 28) - 8);
     transfer(device, host.data(), count * sizeof(T), true);

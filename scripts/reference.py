@@ -14,7 +14,7 @@ TYPES = (
     "i8 u8 i16 u16 i32 u32 i64 u64 f16 bf16 f32 i4 tf32 "
     "e4m3 e5m2 e8m0 hif8 e2m1 e1m2 f64 c32 c64 yes"
 )
-ROUNDING = re.compile(r"_(tz|oz|up|dn|rd|rm|rn)$")
+ROUNDING = re.compile(r"_(tz|oz|up|dn|rd|rm|rn|rna|rz|ru|ro|rh)(_sat)?$")
 BANG_HEAD = """# BANG C builtins
 
 `make reference` writes this page from the tables that define the builtins. The Developer Guide has
@@ -64,6 +64,7 @@ DIALECTS = {
             "tensor_api/tensor.h",
             "simt_api/asc_simt.h",
             "simt_api/cooperative_groups.h",
+            "tikicpulib.h",
             "utils/debug/asc_dump.h",
         ),
     ),
@@ -129,7 +130,9 @@ def rows(section: Iterable[Entry]) -> Iterator[list[str]]:
     suffixes: dict[Entry, list[str]] = defaultdict(list)
     for entry in section:
         stem = ROUNDING.sub("", entry.name)
-        suffixes[entry._replace(name=stem)].append(entry.name.removeprefix(stem))
+        found = suffixes[entry._replace(name=stem)]
+        if (suffix := entry.name.removeprefix(stem)) not in found:
+            found.append(suffix)
     for entry, found in suffixes.items():
         name = as_code(entry.name + found[0])
         if len(found) > 1:

@@ -36,8 +36,6 @@ target_link_libraries(probe_spy PRIVATE twinpu_isa_headers)
 
 # Whole programs, through the commands that users type. The system's Python has the system's pytest.
 if(TWINPU_BANG AND TWINPU_ASCEND)
-  foreach(folder bang ascend compiler cli findings)
-    add_test(NAME ${folder} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
-      COMMAND /usr/bin/python3 -m pytest -q -n auto tests/${folder} --build "${PROJECT_BINARY_DIR}")
-  endforeach()
+  add_test(NAME programs WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+    COMMAND /usr/bin/python3 -m pytest -q -n auto tests --build "${PROJECT_BINARY_DIR}")
 endif()

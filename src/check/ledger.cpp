@@ -73,8 +73,7 @@ void Ledger::leave(machine::Core& core) {
     for (Trace& trace : zone.traces | std::views::reverse) {
       if (!trace.writes) continue;
       trace.learn_fate(launch.executor);
-      if (looked_at += trace.span.bytes * trace.span.count; looked_at > 2 * zone.buffer.bytes)
-        break;
+      if (looked_at += trace.span.bytes* trace.span.count; looked_at > 2 * zone.buffer.bytes) break;
     }
   }
 }

@@ -94,7 +94,9 @@ class ScalarCache {
   };
 
   // Allocations start at round addresses, so the higher bits have a say.
-  Line& slot_of(std::uintptr_t number) { return lines_[(number + (number / kLines * 37)) % kLines]; }
+  Line& slot_of(std::uintptr_t number) {
+    return lines_[(number + (number / kLines * 37)) % kLines];
+  }
   void judge_changes();
   void look_at(const Use& use, const Span& span, const machine::Buffer& buffer);
   void touch_lines(const Use& use, Range run, const machine::Buffer& buffer);

@@ -71,8 +71,8 @@ class Prologue {
     if (uses.empty() && debug == nullptr) return;
 
     llvm::Value* address =
-        variable.id           ? unit_.core_field(builder_, offsetof(isa::CoreState, ids) +
-                                                               (*variable.id * sizeof(std::int64_t)))
+        variable.id ? unit_.core_field(builder_, offsetof(isa::CoreState, ids) +
+                                                     (*variable.id * sizeof(std::int64_t)))
         : variable.is_dynamic ? dynamic_address()
                               : object_address(slot);
     if (debug != nullptr) show_to_debugger(debug, address);

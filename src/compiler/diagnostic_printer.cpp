@@ -87,7 +87,8 @@ std::string DiagnosticPrinter::message_of(Level level, const clang::Diagnostic& 
       std::ranges::any_of(toolchain_.api_prefixes, is_mentioned)) {
     message += " (if the vendor has it, it is not supported by twinpu)";
   }
-  const llvm::StringRef flag = info.getDiags()->getDiagnosticIDs()->getWarningOptionForDiag(info.getID());
+  const llvm::StringRef flag =
+      info.getDiags()->getDiagnosticIDs()->getWarningOptionForDiag(info.getID());
   if (level != Level::Note && !flag.empty()) message.append({" [-W", flag, "]"});
   return message.str().str();
 }

@@ -162,7 +162,8 @@ int run_jobs(const Options& options, const CommandLine& line) {
   clang::DiagnosticOptions diagnostic_options;
   clang::TextDiagnosticPrinter printer(llvm::errs(), diagnostic_options);
   printer.setPrefix(std::string(options.toolchain.compiler));
-  clang::DiagnosticsEngine engine(clang::DiagnosticIDs::create(), diagnostic_options, &printer, false);
+  clang::DiagnosticsEngine engine(clang::DiagnosticIDs::create(), diagnostic_options, &printer,
+                                  false);
   clang::driver::Driver driver(TWINPU_CLANG, llvm::sys::getDefaultTargetTriple(), engine);
   const std::unique_ptr<clang::driver::Compilation> compilation(
       driver.BuildCompilation(pointers_to(line.arguments)));

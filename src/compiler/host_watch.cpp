@@ -167,10 +167,11 @@ llvm::Value* is_watched(llvm::IRBuilder<>& builder, llvm::Value* pointer) {
 }
 
 void watch_host_memory(llvm::PassBuilder& passes, const LowerOptions& options) {
-  passes.registerOptimizerEarlyEPCallback(
-      [options](llvm::ModulePassManager& manager, llvm::OptimizationLevel /*level*/, llvm::ThinOrFullLTOPhase /*phase*/) {
-        manager.addPass(HostWatchPass{{}, options});
-      });
+  passes.registerOptimizerEarlyEPCallback([options](llvm::ModulePassManager& manager,
+                                                    llvm::OptimizationLevel /*level*/,
+                                                    llvm::ThinOrFullLTOPhase /*phase*/) {
+    manager.addPass(HostWatchPass{{}, options});
+  });
 }
 
 }  // namespace twinpu::compiler

@@ -26,8 +26,8 @@ class Copier {
         function_(function),
         loops_(analyses.getResult<llvm::LoopAnalysis>(function)),
         builder_(loop.getLoopPreheader()->getTerminator()),
-        expander_(analyses.getResult<llvm::ScalarEvolutionAnalysis>(function),
-                  "sweep", /*PreserveLCSSA=*/false) {
+        expander_(analyses.getResult<llvm::ScalarEvolutionAnalysis>(function), "sweep",
+                  /*PreserveLCSSA=*/false) {
     llvm::formLCSSARecursively(loop, analyses.getResult<llvm::DominatorTreeAnalysis>(function),
                                &loops_, nullptr);
   }

@@ -7,8 +7,8 @@
 namespace twinpu::isa {
 
 template <class Integer>
-constexpr uint64_t kLargestOf = UINT64_MAX >> (64 - bits_of(type_of<Integer>()) +
-                                               (contains<Integer>(kUnsignedTypes) ? 0 : 1));
+constexpr uint64_t kLargestOf =
+    UINT64_MAX >> (64 - bits_of(type_of<Integer>()) + (contains<Integer>(kUnsignedTypes) ? 0 : 1));
 
 template <class To, class V>
 TWINPU_INLINE auto saturate_to_integer(V whole, bool nan_saturates = false) {

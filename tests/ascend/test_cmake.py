@@ -57,7 +57,7 @@ def library(name, operator):
     return f"""
         #include "acl/acl.h"
         #include "数 值.h"
-        __global__ __vector__ void {name}_kernel(int* x) {{ *x {operator}= kValue; }}
+        __global__ __vector__ void {name}_kernel(int* x) {{ *x {operator}= kValue * UNIT; }}
         void {name}(int* x) {{ {name}_kernel<<<1, nullptr, nullptr>>>(x); }}
     """
 
@@ -71,6 +71,8 @@ PROJECT = {
         include_directories("头 文件")
         add_library(add SHARED 加.asc)
         add_library(multiply STATIC "乘 法.asc")
+        ascendc_compile_definitions(add PRIVATE UNIT=1)
+        ascendc_compile_definitions(multiply PRIVATE -DUNIT=1)
         add_executable(demo main.cpp)
         target_link_libraries(demo PRIVATE add multiply tiling_api platform m dl)
     """,

@@ -185,6 +185,8 @@ REFUSED = [
         {
             "AscendC::SoftMax(x, y);": UNSUPPORTED,
             "aclrtMallocPhysical();": UNSUPPORTED,
+            "REGISTER_TILING_DEFAULT(int);": UNSUPPORTED,
+            "TILING_KEY_IS(1);": UNSUPPORTED,
         },
     ),
     (

@@ -153,6 +153,28 @@ def test_scenarios_chips_and_modes(shell):
     assert len(verdicts(shell.succeed("PATH=$PWD/bin:$PATH twinpu test p --chip dav-2201"))) == 3
 
 
+def test_a_project_may_refuse_a_chip_in_a_scenario_that_its_readme_assigns(shell):
+    shell.write(
+        "p/CMakeLists.txt",
+        """cmake_minimum_required(VERSION 3.16)
+        if(SCENARIO_NUM EQUAL 7)
+          message(FATAL_ERROR "This scenario is not for dav-2201")
+        endif()
+        message(FATAL_ERROR "No such file")
+        find_package(ASC)
+        add_executable(demo a.asc)""",
+    )
+    commands = "SCENARIO_NUM=1\ncmake -DSCENARIO_NUM=$SCENARIO_NUM ..; make\n./demo"
+    shell.write("p/README.md", f"```bash\n{commands}\n```\nOr SCENARIO_NUM=7.")
+    result = shell.fail("twinpu test p --junit out.xml")
+    assert verdicts(result) == {
+        "p dav-2201 scenario 1 npu": "configure error",
+        "p dav-2201 scenario 7 npu": "skipped, as its project refuses this chip",
+    }
+    assert result.stdout.endswith("\n0 passed, 1 failed, 1 skipped\n")
+    assert len(ET.parse(shell.folder / "out.xml").findall(".//skipped")) == 1
+
+
 ASSERTION = "k.asc:1:1: error: assert failed: x > 0 (kernel k, block 0) [assertion]"
 
 

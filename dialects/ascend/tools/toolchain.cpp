@@ -87,9 +87,10 @@ constexpr auto kQualifiers =
     std::to_array<std::string_view>({"__gm__", "__ubuf__", "__cbuf__", "__ca__", "__cb__", "__cc__",
                                      "__biasbuf__", "__fbuf__", "__ssbuf__"});
 constexpr auto kApiPrefixes = std::to_array<std::string_view>(
-    {"AscendC", "acl", "ACL_", "asc_", "ascendc_", "fp4x2_", "fp8_", "hifloat8_t", "int4b_t",
-     "kernel_", "tiling/", "lib/", "c_api/", "simt_api/", "tensor_api/", "basic_api/",
-     "utils/debug/", "register/"});
+    {"AscendC",     "acl",          "ACL_",        "asc_",       "ascendc_",     "fp4x2_",
+     "fp8_",        "hifloat8_t",   "int4b_t",     "kernel_",    "tiling/",      "lib/",
+     "c_api/",      "simt_api/",    "tensor_api/", "basic_api/", "utils/debug/", "register/",
+     "GET_TILING_", "COPY_TILING_", "TILING_KEY_"});
 
 constexpr toolchain::Toolchain kToolchain{
     .language = kLanguage,

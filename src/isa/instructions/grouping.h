@@ -24,8 +24,8 @@ struct FoldGroups {
   Operand index;  // optional, and only with one result for a step: that of the first extreme
   Operand from;
   uint8_t index_bytes = 0;
-  bool fills = false;   // a group with no active element gives the neutral value, not nothing
-  bool finite = false;  // each sum saturates
+  bool fills = false;        // a group with no active element gives the neutral value, not nothing
+  bool finite = false;       // each sum saturates
   Found* overall = nullptr;  // if set, it gets the extreme of all steps
 
   [[nodiscard]] uint64_t lanes() const { return shape.count * shape.inner; }

@@ -68,7 +68,8 @@ struct Matrix {
     if constexpr (__is_class(T)) {
       vector<T> codes(values.size() / (kIsPacked<T> ? 2 : 1));
       for (size_t i = 0; i < values.size(); ++i)
-        codes[kIsPacked<T> ? i / 2 : i].bits |= code<T>(values[i]) << (kIsPacked<T> ? i % 2 * 4 : 0);
+        codes[kIsPacked<T> ? i / 2 : i].bits |= code<T>(values[i])
+                                                << (kIsPacked<T> ? i % 2 * 4 : 0);
       return codes;
     } else {
       return {values.begin(), values.end()};
@@ -130,7 +131,7 @@ void expect_from_all(const char* what, const Matrix& wanted, Body body) {
 #ifdef __clang_analyzer__  // the linter cannot read a launch in a header
   mixed(bound);
 #else
-  mixed<<<1, nullptr, nullptr>>>(bound);
+  mixed<<<1, nullptr, nullptr> > >(bound);
 #endif
   if (aclrtSynchronizeDevice() != ACL_SUCCESS) expect(false, what, __LINE__);
   expect_same(what, result.read(), codes);
@@ -139,7 +140,8 @@ void expect_from_all(const char* what, const Matrix& wanted, Body body) {
 template <class T, class Body>
 void expect_from_cube(const char* what, const Matrix& wanted, Body body) {
   expect_from_all<T>(what, wanted, [body](T* result) {
-    if ASCEND_IS_AIC body(result);
+    if ASCEND_IS_AIC
+      body(result);
   });
 }
 
@@ -315,7 +317,9 @@ struct Sparse {
                }};
   Matrix kept{kN, kK / 2, [](int i, int j) { return kB(i, (j / 2 * 4) + place(i, j / 2, j % 2)); }};
   Matrix places{kN, kK / 8, [](int i, int j) {
-                  const auto of = [i](int at) { return place(i, at, 0) | (place(i, at, 1) - 1) << 2; };
+                  const auto of = [i](int at) {
+                    return place(i, at, 0) | (place(i, at, 1) - 1) << 2;
+                  };
                   return of(2 * j) | of((2 * j) + 1) << 4;
                 }};
 };

@@ -4,10 +4,13 @@
 
 #include "twinpu_ascend/queue.h"
 #include "twinpu_ascend/repeat.h"
+#include "twinpu_ascend/workspace.h"
 
-namespace twinpu::ascend {
-constexpr uint32_t kSystemWorkspaceBytes = 16U << 20;
-}
+// GET_TILING_DATA stays undefined, since programs that launch directly define their own.
+#define TWINPU_OF_OPERATORS(name) static_assert(false, #name " is not supported by twinpu")
+#define REGISTER_TILING_DEFAULT(...) TWINPU_OF_OPERATORS(REGISTER_TILING_DEFAULT)
+#define REGISTER_TILING_FOR_TILINGKEY(...) TWINPU_OF_OPERATORS(REGISTER_TILING_FOR_TILINGKEY)
+#define REGISTER_NONE_TILING TWINPU_OF_OPERATORS(REGISTER_NONE_TILING)
 
 namespace AscendC {
 

@@ -47,6 +47,19 @@ struct View {
   }
 };
 
+// Lower than any address of the host's, an on-chip pointer is an offset in its memory.
+constexpr uint64_t kMostOffset = 1 << 24;
+
+// On a card GetPhyAddr() is an offset, so programs pass it here, some after cutting it to 32 bits.
+inline View placed_at(AscendC::TPosition position, uint64_t address, uint64_t bytes) {
+  if (address >= kMostOffset) {
+    const auto start = reinterpret_cast<uint64_t>(View::reserve(position, 0, 0).address);
+    if (const uint32_t offset = address - start; offset < kMostOffset) address = offset;
+  }
+  check_whole_blocks("addr", address);
+  return View::reserve(position, address, bytes, /*placed_by_user=*/true);
+}
+
 // A TensorTrait stands for its LiteType.
 template <class T, class = void>
 struct Primitive : Identity<T> {};
@@ -94,11 +107,8 @@ class LocalTensor : public twinpu::ascend::Shaped {
 
   LocalTensor() = default;
   explicit LocalTensor(const twinpu::ascend::View& view) : view_(view) {}
-  LocalTensor(TPosition pos, uint32_t addr, uint32_t tileSize) {
-    twinpu::ascend::check_whole_blocks("addr", addr);
-    view_ = twinpu::ascend::View::reserve(pos, addr, twinpu::ascend::bytes_of<PrimType>(tileSize),
-                                          /*placed_by_user=*/true);
-  }
+  LocalTensor(TPosition pos, uint64_t addr, uint32_t tileSize)
+      : view_(twinpu::ascend::placed_at(pos, addr, twinpu::ascend::bytes_of<PrimType>(tileSize))) {}
 
   // As in `dst = src0 + src1`.
   template <class Expression, class = typename Expression::IsExpression>

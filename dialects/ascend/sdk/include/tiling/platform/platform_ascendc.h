@@ -4,6 +4,8 @@
 
 #include <cstdint>
 
+#include "twinpu_ascend/workspace.h"
+
 enum class NpuArch : uint32_t { DAV_2201 = 2201, DAV_3510 = 3510, DAV_RESV = 0xFFFF };
 
 namespace twinpu::chip {
@@ -41,7 +43,9 @@ class PlatformAscendC {
   void GetCoreMemBw(const CoreMemType& memType, uint64_t& bwSize) const;
   void ReserveLocalMemory(ReservedSize size) { reserved_ = 8192U << static_cast<int>(size); }
 
-  [[nodiscard]] static uint32_t GetLibApiWorkSpaceSize() { return 16U << 20; }
+  [[nodiscard]] static uint32_t GetLibApiWorkSpaceSize() {
+    return twinpu::ascend::kSystemWorkspaceBytes;
+  }
   __attribute__((
       error("GetResGroupBarrierWorkSpaceSize is not supported by twinpu"))) static uint32_t
   GetResGroupBarrierWorkSpaceSize();

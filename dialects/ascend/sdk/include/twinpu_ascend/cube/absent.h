@@ -6,8 +6,8 @@
 
 namespace AscendC {
 
-#define TWINPU_OF_OLDER_CHIPS(Name)                                                    \
-  template <class... Types, class... Args>                                             \
+#define TWINPU_OF_OLDER_CHIPS(Name)                                                       \
+  template <class... Types, class... Args>                                                \
   __attribute__((unavailable(#Name " is not available on " TWINPU_CHIP_NAME))) void Name( \
       const Args&... args);
 TWINPU_OF_OLDER_CHIPS(BroadCastVecToMM)
@@ -24,7 +24,12 @@ TWINPU_OF_OLDER_CHIPS(SetFixPipeClipRelu)
 TWINPU_SECTION("Loads for the cube")
 TWINPU_LIST_MISSING(SetAippFunctions LoadImageToLocal asc_load_image_to_cbuf,
                     "the preprocessing of images (AIPP)")
-enum class TWINPU_OF_IMAGES AippInputFormat : uint8_t { YUV420SP_U8, XRGB8888_U8, RGB888_U8 = 4, YUV400_U8 = 9 };
+enum class TWINPU_OF_IMAGES AippInputFormat : uint8_t {
+  YUV420SP_U8,
+  XRGB8888_U8,
+  RGB888_U8 = 4,
+  YUV400_U8 = 9
+};
 template <class T>
 struct TWINPU_OF_IMAGES AippParams {};
 struct TWINPU_OF_IMAGES LoadImageToLocalParams {};

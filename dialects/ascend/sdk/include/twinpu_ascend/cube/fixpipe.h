@@ -2,7 +2,8 @@
 
 // Copies out of L0C, which quantise, rectify and change the layout on the way.
 
-#include "twinpu_ascend/cube/fractals.h"
+#include "twinpu_ascend/cube/copy.h"
+#include "twinpu_ascend/sync.h"
 
 // After the casts, each mode with one factor comes before its twin with one for each column.
 enum QuantMode_t : uint8_t {
@@ -429,12 +430,25 @@ Pointer result_at(const AscendC::LocalTensor<T>& tensor, bool is_in_ub) {
   return in(is_in_ub ? Space::kVector : kL1, tensor);
 }
 
+// The card reads factors from a copy in FB, so a result in L1 may be written over them.
+inline Pointer staged(Pointer factors, uint32_t columns) {
+  const uint32_t bytes = columns * sizeof(uint64_t);
+  if (!is_cube_core() || bytes > twinpu_pool_bytes(kFB)) return factors;
+  const Pointer copy = at_address(kFB, 0);
+  pipe_barrier(PIPE_FIX);
+  copy_runs(Pipe::kDrain, copy, factors, Runs{1, bytes, bytes, bytes});
+  pipe_barrier(PIPE_FIX);
+  return copy;
+}
+
 template <class T, const AscendC::FixpipeConfig& kConfig, class Tensor, class U, class Params>
 void fixpipe(const Tensor& result, const AscendC::LocalTensor<U>& sums, const Params& params,
              Pointer factors = {}) {
   const Pointer to = result_at(result, kConfig.isToUB);
   if (factors.address == nullptr && has_factors(params.quantPre) && modes().factors_address != 0)
     factors = at_address(kFB, modes().factors_address);  // from SetFixPipeConfig
+  if (to.space == kL1 && factors.space == kL1 && has_factors(params.quantPre))
+    factors = staged(factors, params.nSize);
   drain_sums<T, AscendC::PrimT<U>>(to, in(kL0C, sums),
                                    drain_of<T, kConfig.format>(to, params, factors));
 }

@@ -49,9 +49,6 @@ Pointer in(Space space, const AscendC::LocalTensor<T>& tensor) {
   return tensor.twinpu_view().pointer(alignment_in(space), space);
 }
 
-// Lower than any address of the host's, an on-chip pointer is an offset in its memory.
-constexpr uint64_t kMostOffset = 1 << 24;
-
 inline Pointer in(Space space, const void* address) {
   const auto place = reinterpret_cast<uint64_t>(address);
   if (space == Space::kGlobal || place >= kMostOffset) return {address, space, alignment_in(space)};

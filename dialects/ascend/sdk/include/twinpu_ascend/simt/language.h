@@ -55,13 +55,13 @@ struct IfShortFloat<T, true> : isa::Identity<int> {};
 #define TWINPU_FOR_SHORT_FLOATS \
   template <class T, typename ::twinpu::ascend::IfShortFloat<T>::Is = 0>
 
-#define TWINPU_PAIR_OPERATOR(op)                                           \
-  TWINPU_FOR_SHORT_FLOATS Pair<T> operator op(Pair<T> a, Pair<T> b) {      \
-    return {static_cast<T>(a.x op b.x), static_cast<T>(a.y op b.y)};       \
-  }                                                                        \
-  TWINPU_FOR_SHORT_FLOATS Pair<T>& operator op##=(Pair<T>& a, Pair<T> b) { \
-    return *isa::checked<isa::Space::kRegister, 1>(&a) =                   \
-               *isa::checked<isa::Space::kRegister, 1>(&a) op b;           \
+#define TWINPU_PAIR_OPERATOR(op)                                              \
+  TWINPU_FOR_SHORT_FLOATS Pair<T> operator op(Pair<T> a, Pair<T> b) {         \
+    return {static_cast<T>(a.x op b.x), static_cast<T>(a.y op b.y)};          \
+  }                                                                           \
+  TWINPU_FOR_SHORT_FLOATS Pair<T>& operator op## = (Pair<T> & a, Pair<T> b) { \
+    return *isa::checked<isa::Space::kRegister, 1>(&a) =                      \
+               *isa::checked<isa::Space::kRegister, 1>(&a) op b;              \
   }
 TWINPU_PAIR_OPERATOR(+)
 TWINPU_PAIR_OPERATOR(-)

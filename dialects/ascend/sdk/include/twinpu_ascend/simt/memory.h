@@ -71,10 +71,9 @@ template <class T>
 T asc_atomic_cas(T* address, twinpu::isa::Same<T> compare, twinpu::isa::Same<T> val) {
   using namespace twinpu::ascend;
   using Bits = Unsigned<sizeof(T)>;
-  return update < kWordTypes |
-         kTypes < float >> (address, [&](T old) {
-           return __builtin_bit_cast(Bits, old) == __builtin_bit_cast(Bits, compare) ? val : old;
-         });
+  return update<kWordTypes | kTypes<float>>(address, [&](T old) {
+    return __builtin_bit_cast(Bits, old) == __builtin_bit_cast(Bits, compare) ? val : old;
+  });
 }
 
 TWINPU_SECTION("SIMT: memory")
