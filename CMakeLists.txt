@@ -26,8 +26,8 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Most of a file's time goes to libraries' headers, in the compiler and in clang-tidy alike.
-option(CMAKE_UNITY_BUILD "Compile the sources of a target in batches" ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+option(CMAKE_UNITY_BUILD "Compile the sources of a target as one" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 # The build folder is laid out as an installed prefix, and can be moved like one.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

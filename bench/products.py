@@ -1,4 +1,4 @@
-"""The tiled products of products.mlu and products.asc beside PyTorch's, which are always in float."""
+"""The tiled products of products.mlu and products.asc beside PyTorch's, always in float."""
 
 from functools import partial
 

@@ -20,7 +20,9 @@ DIALECTS = {
     ),
     ".asc": ("ascend", "-DTWINPU_ARCH=3510"),
 }
-CHECKS_HEADERS = {"elementwise", "host_api", "matrix", "memory", "copy", "reg", "vector"}
+CHECKS_HEADERS = {"host_api", "matrix", "memory", "cube_c", "simt", "tensor_api"}
+# clang-tidy does not read the compiler's configuration, and would take the system's own GCC.
+GCC = Path(subprocess.check_output(["clang++-22", "-print-libgcc-file-name"], text=True)).parent
 LAUNCH = re.compile(r"([\w:]+(?:<[^;<>]*>)?)\s*<<<(.*?)>>>", re.DOTALL)
 POINTEE = re.compile(r"\b__(gm|ubuf|nram|wram|mlu_shared)__(?=[\w\s:]*\*)")
 
@@ -35,12 +37,16 @@ def dialect_arguments(build: Path, file: Path, folder: Path) -> list[str]:
     dialect, flags = DIALECTS[file.suffix]
     include = "-I" if file.stem in CHECKS_HEADERS else "-isystem"
     plain, overlay = folder / "plain", folder / "overlay"
-    plain.write_text(as_plain_cpp(file.read_text()))
+    source = file.read_text()
+    if "--enable-simt" in source:
+        flags += " -DTWINPU_ENABLE_SIMT=1"
+    plain.write_text(as_plain_cpp(source))
     root = {"type": "file", "name": str(file), "external-contents": str(plain)}
     overlay.write_text(json.dumps({"version": 0, "use-external-names": False, "roots": [root]}))
     return [
         str(file),
         f"--vfsoverlay={overlay}",
+        "--checks=-clang-analyzer-*",  # the tests run these with twinpu's own checks
         *("--", "-xc++", "-std=gnu++17", "-Wno-psabi", '-DTWINPU_CHIP_NAME=""', *flags.split()),
         f"{include}{build}/include",
         f"{include}dialects/{dialect}/sdk/include",
@@ -72,7 +78,7 @@ def tidy(build: Path, file: Path) -> bool:
             arguments = unity_arguments(build, file, Path(folder))
         else:
             arguments = [str(file), f"-p={build}"]
-        command = ["clang-tidy-22", "--quiet", *arguments]
+        command = ["clang-tidy-22", "--quiet", f"--extra-arg=--gcc-install-dir={GCC}", *arguments]
         result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)

@@ -21,7 +21,7 @@ foreach(layer base chip isa report machine check backend runtime)
   list(APPEND threaded ${layer_sources})
 endforeach()
 add_executable(thread_tests EXCLUDE_FROM_ALL ${threaded} unit/machine_test.cpp unit/runtime_test.cpp)
-target_compile_options(thread_tests PRIVATE -O1 -g1 -fsanitize=thread)
+target_compile_options(thread_tests PRIVATE -O0 -g1 -fsanitize=thread)
 target_link_options(thread_tests PRIVATE -fsanitize=thread)
 target_link_libraries(thread_tests PRIVATE
   twinpu_runtime_headers twinpu_simd spdlog::spdlog Boost::context GTest::gmock_main)

@@ -77,7 +77,7 @@ class Watcher {
     if (const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(object))
       return !global->isConstant() && !global->getName().starts_with("twinpu_");
     const auto [entry, is_new] = escapes_.try_emplace(object);
-    if (is_new) entry->second = llvm::PointerMayBeCaptured(object, true, true);
+    if (is_new) entry->second = llvm::PointerMayBeCaptured(object, /*ReturnCaptures=*/true);
     return entry->second;
   }
 

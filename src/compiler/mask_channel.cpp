@@ -12,7 +12,7 @@ bool MaskChannel::open_for(const llvm::Use& use) {
     return open_.insert(exit->getFunction()).second;
   const auto* call = llvm::dyn_cast<llvm::CallBase>(use.getUser());
   llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
-  if (!functions_.contains(callee) ||
+  if (callee == nullptr || !functions_.contains(callee) ||
       use.getOperandNo() >= std::min<std::size_t>(callee->arg_size(), kSlots))
     return false;
   // Any other caller would leave the table as it was.

@@ -25,7 +25,7 @@ std::string with_true_lengths(Unit& unit, const std::string& format, const llvm:
       unit.error(unit.place_of(call), fmt::format("printf has no value for its '{}'", found.str()));
     } else if (kind == "s" && !call.getArgOperand(argument)->getType()->isPointerTy()) {
       unit.error(unit.place_of(call), fmt::format("printf has a number for its '{}'", found.str()));
-    } else if (std::string_view("diuoxX").find(kind) != std::string_view::npos) {
+    } else if (std::string_view("diuoxX").contains(kind)) {
       length = call.getArgOperand(argument)->getType()->isIntegerTy(32) ? "" : "l";
     }
     result.append(found.prefix()).append(start).append(length).append(kind);

@@ -52,9 +52,7 @@ void blank_false_continuations(std::string& text) {
     const std::size_t start = text.rfind('\n', slash) + 1;
     const std::string_view line(&text[start], slash - start);
     const auto* bytes = reinterpret_cast<const llvm::UTF8*>(line.data());
-    if (line.find("//") == std::string_view::npos ||
-        llvm::isLegalUTF8String(&bytes, bytes + line.size()) != 0)
-      continue;
+    if (!line.contains("//") || llvm::isLegalUTF8String(&bytes, bytes + line.size()) != 0) continue;
     std::size_t next = 0;
     while (next < line.size()) next += static_cast<unsigned char>(line[next]) > 0x80 ? 2 : 1;
     if (next > line.size()) text[slash] = ' ';
@@ -194,9 +192,7 @@ std::optional<std::size_t> Rewritten::original_offset(std::size_t offset) const 
 Rewritten rewrite(std::string_view source, std::span<const std::string_view> qualifiers) {
   std::string text(source);
   blank_false_continuations(text);
-  const auto has = [&](std::string_view word) {
-    return source.find(word) != std::string_view::npos;
-  };
+  const auto has = [&](std::string_view word) { return source.contains(word); };
   if (!has("<<<") && std::ranges::none_of(qualifiers, has)) return {std::move(text), {}};
   return Rewriter(text).run(qualifiers);
 }

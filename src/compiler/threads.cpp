@@ -174,7 +174,7 @@ void start_threads(Unit& unit, const Annotations& annotations) {
   }
   prepare_to_wait(unit, waiters);
   for (const auto& [function, most] : annotations.threads) {
-    const auto limit = annotations.thread_limits.find(function);
+    const auto* const limit = annotations.thread_limits.find(function);
     start_block(unit, *function, limit != annotations.thread_limits.end() ? limit->second : most,
                 !waiters.contains(function));
   }

@@ -15,7 +15,8 @@ TWINPU_INLINE auto saturate_to_integer(V whole, bool nan_saturates = false) {
   using Lane = LaneOf<V>;
   using Wide = Choose<sizeof(To) >= 4, To, int32_t>;
   constexpr bool kSigned = !contains<To>(kUnsignedTypes);
-  constexpr Lane kEnd = 2 * static_cast<Lane>((kLargestOf<To> / 2) + 1);
+  constexpr auto kHalfway = (kLargestOf<To> / 2) + 1;
+  constexpr Lane kEnd = 2 * static_cast<Lane>(kHalfway);
   const V for_nan = __builtin_elementwise_copysign(splat<V>(nan_saturates ? kEnd * 2 : 0), whole);
   const V number = select(is_nan(whole), for_nan, whole);
   const V lowest = splat<V>(kSigned ? -kEnd : 0);

@@ -50,7 +50,7 @@ struct PlainSmallFloat {
                     floats_with_bits((127 + kMantissa - exponent) << 23);
     const V whole = __builtin_elementwise_abs(round_to_whole(steps, rounding));
     const Codes code = ((exponent - kLeast) << kMantissa) + cast_lanes<int32_t>(whole);
-    const Codes most = splat<Codes>(kHasNan && !saturates ? kLargest + 1 : kLargest);
+    const auto most = splat<Codes>(kHasNan && !saturates ? kLargest + 1 : kLargest);
     const Codes sign = select(sign_bit(exact), splat<Codes>(kSign), Codes{});
     return select(is_nan(exact), kHasNan ? sign | (kSign - 1) : Codes{},
                   sign | __builtin_elementwise_min(code, most));
@@ -112,7 +112,7 @@ struct SmallFloat<HiFloat8> {
     const Codes dropped = 23 - mantissa_bits(before);
     // Halfway to the smallest number, the leading 1 is dropped too.
     const Codes fraction = select(before == -23, (size | 1 << 23) >> 10, size >> (dropped - 14));
-    Codes threshold = splat<Codes>(0x2000);
+    auto threshold = splat<Codes>(0x2000);
     if (rounding >= Rounding::kByLowBits) {
       const Codes low = rounding == Rounding::kByLowBits ? size & 0x3FFF : (size & 0x2000) | 0x1000;
       threshold = select(__builtin_elementwise_abs(before) > 3, low, threshold);

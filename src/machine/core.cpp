@@ -114,7 +114,7 @@ void Core::pump() {
     moved = false;
     for (std::size_t index = 0; index < pipes_.size(); ++index) {
       std::list<Queued>& pipe = pipes_[index];
-      while (!pipe.empty() && !(threads_ && static_cast<Pipe>(index) == Pipe::kVector) &&
+      while (!pipe.empty() && (!threads_ || static_cast<Pipe>(index) != Pipe::kVector) &&
              is_ready(pipe.front().instruction(), pipe.front().sequence)) {
         site = pipe.front().site;
         retire(static_cast<Pipe>(index), pipe.front().instruction(), pipe.front().order);

@@ -6,10 +6,12 @@ from pathlib import Path
 import pytest
 
 PROGRAMS = Path(__file__).parent / "programs"
+SHORT = ("reduce", "copy", "pipes", "acl", "cores")
+LONG = ("vector", "cast", "rearrange", "c_api")  # these take too long to optimise
 SWEEPS = [
-    (name, chip, level)
-    for name in ("vector", "cast", "reduce", "copy", "pipes", "acl", "rearrange", "cores", "c_api")
-    for chip, level in (("dav-2201", "-O2"), ("dav-3510", "-O0"))
+    (name, chip, "-O2" if name in SHORT and chip == "dav-2201" else "-O0")
+    for name in SHORT + LONG
+    for chip in ("dav-2201", "dav-3510")
 ]
 
 

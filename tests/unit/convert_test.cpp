@@ -150,7 +150,7 @@ TEST(ExecutorConvert, SmallFloats) {
            {kFp4E1M2, 8, 0.25F, 1.75F, Rounding::kNearestAway, 1.75F}}) {
     SCOPED_TRACE(static_cast<int>(format.type));
     std::vector<std::uint8_t> codes(256);
-    std::iota(codes.begin(), codes.end(), 0);
+    std::ranges::iota(codes, 0);
     std::vector<float> numbers = converted<float>(kFloat, format.type, codes);
     const auto again = converted<std::uint8_t>(format.type, kFloat, numbers, format.rounding);
     for (std::size_t i = 0; i < codes.size(); ++i)

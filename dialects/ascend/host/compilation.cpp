@@ -155,7 +155,7 @@ void compile(Program& program, std::span<const char*> options) {
   }
 }
 
-const Program& compiled(const Program& program) {
+Program& compiled(Program& program) {
   if (!program.binary.empty()) return program;
   throw Refusal(ACL_ERROR_RTC_NO_LOWERED_NAMES_BEFORE_COMPILATION, "the program is not compiled");
 }

@@ -25,6 +25,7 @@ uint32_t PlatformAscendC::GetCoreNumAic() const {
 
 uint32_t PlatformAscendC::GetCoreNumAiv() const { return chip_->vector_cores(); }
 
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): the vendor's signature
 uint32_t PlatformAscendC::CalcTschNumBlocks(uint32_t sliceNum, uint32_t aicCoreNum,
                                             uint32_t aivCoreNum) const {
   if (aicCoreNum == 0 || aivCoreNum == 0) return sliceNum;

@@ -117,7 +117,7 @@ void print_dump(const Dump& dump) {
       dump.address, format_for(dump.type).name, position_of(dump.space), dump.count);
   const std::span shape =
       dump.dimensions > 0 ? std::span(dump.shape, dump.dimensions) : std::span(&dump.count, 1);
-  const double size = std::reduce(shape.begin(), shape.end(), 1.0, std::multiplies<double>());
+  const double size = std::reduce(shape.begin(), shape.end(), 1.0, std::multiplies<>());
   if (size > static_cast<double>(configured().dump_bytes))
     twinpu_fault("is given a shape of %.0f elements, which no dump can fill", size);
   if (size != dump.count) {

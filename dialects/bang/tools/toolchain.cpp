@@ -75,7 +75,7 @@ void take_tool_flags(toolchain::Arguments& arguments) {
   take(arguments, "--no-neuware-version-check");
   take(arguments, "-Xbang-cnas", true);
   for (const std::string& flag : take(arguments, "-mllvm", true)) {
-    if (flag.find("-fmlu-") == std::string::npos && flag != "-enable-mlisa-sanitizer")
+    if (!flag.contains("-fmlu-") && flag != "-enable-mlisa-sanitizer")
       arguments.insert(arguments.end(), {"-mllvm", flag});
   }
 }

@@ -171,9 +171,7 @@ class Project {
   }
 
   static bool builds(const Strings& block) { return !captures(block, R"(\b(cmake) )").empty(); }
-  static bool runs_something(const std::string& command) {
-    return command.find('/') != std::string::npos;
-  }
+  static bool runs_something(const std::string& command) { return command.contains('/'); }
 
   // A block's variables, and its commands that run the sample's own scripts and programs. One of
   // the vendor's tools would only watch the program.

@@ -106,7 +106,7 @@ void run_steps(const Case& test, Clock::time_point deadline, Result& result) {
       return;
     }
     judge(step, status, output, result);
-    if (result.failed()) return;
+    if (result.failed() || result.verdict == Verdict::kSkipped) return;
   }
 }
 

@@ -89,7 +89,7 @@ std::string places_of_cores(const std::string& output) {
   std::string places;
   bool is_in_report = false;
   for (const std::string& line : lines_of(output)) {
-    const bool is_note = line.find(": note: ") != std::string::npos;
+    const bool is_note = line.contains(": note: ");
     const bool is_headline = line.ends_with(" [timeout]");
     is_in_report |= is_headline;
     if (is_headline || (is_in_report && is_note)) places += "\n      " + line;
@@ -116,7 +116,7 @@ void compare_with_readme(const Case& test, Result& result) {
              std::ranges::any_of(test.shown_output, [&](const std::string& shown) {
                std::smatch match;
                return std::regex_search(shown, match, kShown) &&
-                      line.find(" failed: " + match.str(1) + " (kernel ") != std::string::npos;
+                      line.contains(" failed: " + match.str(1) + " (kernel ");
              });
     };
     if (std::ranges::all_of(printed, is_meant)) result.verdict = Verdict::kPassed;

@@ -31,8 +31,8 @@ struct Format {
   [[nodiscard]] Real most() const {
     const uint64_t top = UINT64_MAX >> (64 - bits + (kind == kUnsigned || kind == kPower ? 0 : 1));
     if (kind == kHiFloat) return 32768;
-    return value(top -
-                 (kind == kIeee ? uint64_t{1} << mantissa : kind == kOnlyNan || kind == kPower));
+    return value(top - (kind == kIeee ? uint64_t{1} << mantissa
+                                      : uint64_t{kind == kOnlyNan || kind == kPower}));
   }
 
   // `wraps` is for integers and `saturates` for floats. Neither is the usual.
@@ -49,7 +49,8 @@ struct Format {
     if (std::isnan(x)) return saturates || kind == kFinite ? 0 : x;
     if (kind == kPower) return std::fmin(std::ldexp(1.0L, std::max(std::ilogb(x), -127)), most());
     const int exponent = std::max(std::ilogb(x), least), far = std::abs(exponent);
-    const int step = exponent - (kind == kHiFloat ? (far < 4) + (far < 8) + (far < 16) : mantissa);
+    const int step =
+        exponent - (kind == kHiFloat ? int{far < 4} + int{far < 8} + int{far < 16} : mantissa);
     const Real result = std::isinf(x) ? x : std::ldexp(to_whole(std::ldexp(x, -step), mode), step);
     if (std::abs(result) <= most()) return result;
     // Roundings that do not go outward stop at the largest finite value.

@@ -131,7 +131,7 @@ void expect_from_all(const char* what, const Matrix& wanted, Body body) {
 #ifdef __clang_analyzer__  // the linter cannot read a launch in a header
   mixed(bound);
 #else
-  mixed<<<1, nullptr, nullptr> > >(bound);
+  mixed<<<1, nullptr, nullptr>>>(bound);
 #endif
   if (aclrtSynchronizeDevice() != ACL_SUCCESS) expect(false, what, __LINE__);
   expect_same(what, result.read(), codes);

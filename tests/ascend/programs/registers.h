@@ -48,8 +48,8 @@ __global__ __vector__ void call_staged(Staged::Buffers buffers) {
 }
 
 template <class To, class From>
-vector<To> launched(void (*kernel)(Staged::Buffers), const vector<To>& dst, const vector<From>& a,
-                    const vector<From>& b) {
+vector<To> launched([[maybe_unused]] void (*kernel)(Staged::Buffers), const vector<To>& dst,
+                    const vector<From>& a, const vector<From>& b) {
   const OnDevice<To> z(dst);
   const OnDevice<From> x(a), y(b);
 #ifndef __clang_analyzer__  // the linter cannot read a launch in a header

@@ -16,7 +16,12 @@ endfunction()
 
 twinpu_simd_library(twinpu_simd .)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  foreach(level v3 v4)
+  # By default those that this host can run. A build for other machines names them all.
+  execute_process(COMMAND ld.so --help OUTPUT_VARIABLE loader)
+  string(REGEX MATCHALL "x86-64-v[34] \\(supported" usable "${loader}")
+  list(TRANSFORM usable REPLACE ".*(v.) .*" "\\1")
+  set(TWINPU_X86_LEVELS "${usable}" CACHE STRING "Builds beyond SSE2: v3 for AVX2, v4 for AVX-512")
+  foreach(level IN LISTS TWINPU_X86_LEVELS)
     twinpu_simd_library(twinpu_simd_${level} glibc-hwcaps/x86-64-${level}
       -march=x86-64-${level} -mprefer-vector-width=512)
     set_target_properties(twinpu_simd_${level} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

@@ -2,6 +2,7 @@
 // panel at a time.
 
 #include <bit>
+#include <cmath>
 
 #include "gemm.h"
 #include "matrix.h"
@@ -43,7 +44,7 @@ void round_factors(Widened values, int lowest_bit, bool ties_inward) {
     const auto bits = std::bit_cast<std::uint32_t>(value);
     const std::uint32_t tie = ties_inward ? 0 : (bits >> lowest_bit) & 1;
     const std::uint32_t rounded = (bits + (step / 2) - 1 + tie) & -step;
-    value = __builtin_isnan(value) ? value : std::bit_cast<float>(rounded);
+    value = std::isnan(value) ? value : std::bit_cast<float>(rounded);
   }
 }
 

@@ -43,7 +43,7 @@ void compress(char* to, const char* from, std::size_t count, Words words) {
     to += length * sizeof(T);
   });
 }
-#elif defined(__AVX2__)
+#elifdef __AVX2__
 // For each byte, the places of its set bits.
 constexpr auto kPlaces = [] {
   std::array<std::array<std::uint8_t, 8>, 256> places{};

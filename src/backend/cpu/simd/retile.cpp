@@ -65,6 +65,7 @@ void transpose_tiles(const Retile& retile) {
   };
   for_each_cut(0, retile.rows, row_period(from), columns_of(to), [&](auto row, auto height) {
     for_each_cut(0, retile.columns, row_period(to), columns_of(from), [&](auto column, auto width) {
+      // NOLINTNEXTLINE(readability-suspicious-call-argument): it is the transpose
       run(isa::Transpose{size, piece(to, column, width, row, height),
                          piece(from, row, height, column, width)});
     });

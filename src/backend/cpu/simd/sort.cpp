@@ -52,8 +52,8 @@ void merge_lists(const isa::Merge& merge) {
   };
   std::array<std::int64_t, kLists> heads = {head(0), head(1), head(2), head(3)};
   for (std::uint64_t done = 0; done < merge.total(); ++done) {
-    const auto list = static_cast<int>(
-        ~std::max(std::max(heads[0], heads[1]), std::max(heads[2], heads[3])) & (kLists - 1));
+    const auto list =
+        static_cast<int>(~std::max({heads[0], heads[1], heads[2], heads[3]}) & (kLists - 1));
     if (merge.to.space != isa::Space::kRegister) {
       std::memcpy(merge.to.at() + (done * isa::kRecordBytes),
                   merge.from[list].at() + (std::uint64_t{taken[list]} * isa::kRecordBytes),

@@ -12,10 +12,10 @@
 #ifdef __AVX512F__
 #define TWINPU_SLEEF(name, accuracy) Sleef_##name##f16_##accuracy##avx512f
 #define TWINPU_TARGET "AVX-512", 16
-#elif defined(__AVX2__)
+#elifdef __AVX2__
 #define TWINPU_SLEEF(name, accuracy) Sleef_##name##f8_##accuracy##avx2
 #define TWINPU_TARGET "AVX2", 8
-#elif defined(__x86_64__)
+#elifdef __x86_64__
 #define TWINPU_SLEEF(name, accuracy) Sleef_##name##f4_##accuracy##sse2
 #define TWINPU_TARGET "SSE2", 4
 #else

@@ -6,6 +6,7 @@
 
 #include "twinpu_ascend/workspace.h"
 
+// NOLINTNEXTLINE(performance-enum-size): as wide as the vendor's
 enum class NpuArch : uint32_t { DAV_2201 = 2201, DAV_3510 = 3510, DAV_RESV = 0xFFFF };
 
 namespace twinpu::chip {

@@ -34,11 +34,11 @@ constexpr int ASC_VDEQ_SIZE = twinpu::ascend::kDeqLanes;
   TWINPU_CONVERTS(name, __is_same(From, Source) && __is_same(To, Result), \
                   cast<To, From>(work, AscendC::RoundMode::mode, to, from))
 #define TWINPU_EXACT(name, ...) TWINPU_CAST(name, __VA_ARGS__, CAST_NONE)
-#define TWINPU_DIRECTED(name, ...)                                                               \
-  TWINPU_CAST(name##_rn, __VA_ARGS__, CAST_RINT)                                                 \
-  TWINPU_CAST(name##_rna, __VA_ARGS__, CAST_ROUND)                                               \
-  TWINPU_CAST(name##_rd, __VA_ARGS__, CAST_FLOOR) TWINPU_CAST(name##_ru, __VA_ARGS__, CAST_CEIL) \
-      TWINPU_CAST(name##_rz, __VA_ARGS__, CAST_TRUNC)
+#define TWINPU_DIRECTED(name, ...)                 \
+  TWINPU_CAST(name##_rn, __VA_ARGS__, CAST_RINT)   \
+  TWINPU_CAST(name##_rna, __VA_ARGS__, CAST_ROUND) \
+  TWINPU_CAST(name##_rd, __VA_ARGS__, CAST_FLOOR)  \
+  TWINPU_CAST(name##_ru, __VA_ARGS__, CAST_CEIL) TWINPU_CAST(name##_rz, __VA_ARGS__, CAST_TRUNC)
 #define TWINPU_EITHER(...) TWINPU_EXACT(__VA_ARGS__) TWINPU_DIRECTED(__VA_ARGS__)
 #define TWINPU_WITH_ODD(name, ...) \
   TWINPU_EITHER(name, __VA_ARGS__) TWINPU_CAST(name##_ro, __VA_ARGS__, CAST_ODD)
