@@ -22,7 +22,7 @@ llvm::SmallVector<const llvm::Value*> objects_of(const llvm::Value* pointer) {
   return objects;
 }
 
-bool is_private(const llvm::Value* pointer, llvm::SmallPtrSetImpl<const llvm::Value*>& assumed) {
+bool is_private_if(const llvm::Value* pointer, llvm::SmallPtrSetImpl<const llvm::Value*>& assumed) {
   return llvm::all_of(objects_of(pointer), [&](const llvm::Value* object) {
     if (const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(object))
       return global->isConstant();
@@ -35,7 +35,7 @@ bool is_private(const llvm::Value* pointer, llvm::SmallPtrSetImpl<const llvm::Va
     const llvm::Function& function = *argument->getParent();
     return !function.use_empty() && !function.hasAddressTaken() &&
            llvm::all_of(function.users(), [&](const llvm::User* call) {
-             return is_private(call->getOperand(argument->getArgNo()), assumed);
+             return is_private_if(call->getOperand(argument->getArgNo()), assumed);
            });
   });
 }
@@ -121,7 +121,7 @@ class Finder {
       heed(*marker, check, operands);
     } else if (instruction_->hasMetadata(llvm::LLVMContext::MD_nosanitize)) {
       return;
-    } else if (compiler::is_private(address)) {
+    } else if (is_private(address)) {
       return add_bounds(check, operands);
     } else if (checks_.unit.options.toolchain.tracks_scalar_code) {
       check.traits |= InlineAccess::kTracked;
@@ -194,7 +194,7 @@ void name_local_variables(Unit& unit, const Annotations& annotations) {
 
 bool is_private(const llvm::Value* pointer) {
   llvm::SmallPtrSet<const llvm::Value*, 4> assumed;
-  return is_private(pointer, assumed);
+  return is_private_if(pointer, assumed);
 }
 
 void check_accesses(Checks& checks, llvm::Function& function,

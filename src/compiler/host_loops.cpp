@@ -61,9 +61,9 @@ llvm::Value* work_out_before(const llvm::Loop& loop, llvm::Value* value) {
   return copy;
 }
 
-class Planner {
+class HostPlanner {
  public:
-  Planner(llvm::Function& function, std::vector<HostAccess>& accesses)
+  HostPlanner(llvm::Function& function, std::vector<HostAccess>& accesses)
       : function_(function), accesses_(accesses) {}
 
   std::vector<Plan> plan() {
@@ -226,7 +226,7 @@ std::vector<HostAccess> split_host_loops(Unit& unit, llvm::Function& function,
                                          std::vector<HostAccess>& accesses) {
   std::vector<HostAccess> moved;
   if (accesses.empty()) return moved;
-  std::vector<Plan> plans = Planner(function, accesses).plan();
+  std::vector<Plan> plans = HostPlanner(function, accesses).plan();
   for (Plan& plan : plans) {
     llvm::BasicBlock* const plain =
         llvm::SplitBlock(plan.preheader, plan.preheader->getTerminator());

@@ -13,8 +13,7 @@ enum Id : uint8_t { kBlockIdx, kBlockNum, kCoreType, kSubBlockIdx, kVectorsPerBl
 enum Cores : uint8_t { kCubeCores = 1, kVectorCores = 2 };
 
 // The bits of isa::Kernel::traits. The first six are in the order of KernelMetaType.
-// NOLINTNEXTLINE(performance-enum-size): the bits of KERNEL_TASK_TYPE_DEFAULT lie among these
-enum Trait : uint16_t {
+enum Trait : uint8_t {
   kOnlyVector = 1 << 0,
   kOnlyCube = 1 << 1,
   kMix01 = 1 << 2,
