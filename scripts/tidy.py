@@ -46,7 +46,6 @@ def dialect_arguments(build: Path, file: Path, folder: Path) -> list[str]:
     return [
         str(file),
         f"--vfsoverlay={overlay}",
-        "--checks=-clang-analyzer-*",  # the tests run these with twinpu's own checks
         *("--", "-xc++", "-std=gnu++17", "-Wno-psabi", '-DTWINPU_CHIP_NAME=""', *flags.split()),
         f"{include}{build}/include",
         f"{include}dialects/{dialect}/sdk/include",
@@ -59,25 +58,12 @@ def commands(build: Path) -> list[dict[str, str]]:
     return entries
 
 
-def unity_arguments(build: Path, file: Path, folder: Path) -> list[str]:
-    """The static analyser enters included sources only from a file with this name."""
-    copy = folder / "UnifiedSource.cxx"
-    check = "(bugprone-suspicious-include)"
-    copy.write_text(f"// NOLINTBEGIN{check}\n{file.read_text()}// NOLINTEND{check}\n")
-    entry = next(entry for entry in commands(build) if entry["file"] == str(file))
-    renamed = {key: text.replace(str(file), str(copy)) for key, text in entry.items()}
-    (folder / "compile_commands.json").write_text(json.dumps([renamed]))
-    return [str(copy), f"-p={folder}", f"--config-file={ROOT}/.clang-tidy"]
-
-
 def tidy(build: Path, file: Path) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         if file.suffix in DIALECTS:
             arguments = dialect_arguments(build, file, Path(folder))
-        elif file.parent.name == "Unity":
-            arguments = unity_arguments(build, file, Path(folder))
         else:
-            arguments = [str(file), f"-p={build}"]
+            arguments = [str(file), f"-p={build}", f"--config-file={ROOT}/.clang-tidy"]
         command = ["clang-tidy-22", "--quiet", f"--extra-arg=--gcc-install-dir={GCC}", *arguments]
         result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     if result.returncode != 0:

@@ -165,11 +165,11 @@ bool Threads::release_hindmost(std::uint32_t index) {
     const Thread& thread = threads_[first + lane];
     const auto order =
         hindmost != nullptr ? thread.position <=> hindmost->position : std::strong_ordering::less;
-    if (order < 0) {
+    if (std::is_lt(order)) {
       hindmost = &thread;
       warp.present = 0;
     }
-    if (order <= 0) warp.present |= 1U << lane;
+    if (std::is_lteq(order)) warp.present |= 1U << lane;
   });
   if (hindmost == nullptr) return false;
   warp.waiting &= ~warp.present;

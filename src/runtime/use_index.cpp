@@ -45,7 +45,7 @@ void UseIndex::sort_in() {
   for (const auto& [work, usage] : unsorted_) {
     for (const Use& use : usage.uses) {
       const check::Span& span = use.span;
-      const auto bits = static_cast<int>(std::bit_width(span.end() - span.begin));
+      const int bits = std::bit_width(span.end() - span.begin);
       lengths_[use.writes ? 1 : 0] |= std::uint64_t{1} << bits;
       entries_[{use.writes,
                 bits,
