@@ -9,9 +9,11 @@
 namespace twinpu::check {
 namespace {
 
+Range cache_line(std::uintptr_t number) { return {number * kCacheLine, (number + 1) * kCacheLine}; }
+
 // Of the bytes of a range that lie in one line.
-std::uint64_t bits_in_line(Range range, std::uint64_t line_bytes) {
-  return (~std::uint64_t{0} >> (64 - range.bytes())) << (range.begin % line_bytes);
+std::uint64_t bits_in_line(Range range) {
+  return (~std::uint64_t{0} >> (64 - range.bytes())) << (range.begin % kCacheLine);
 }
 
 // The first run that ends after the address.
@@ -39,7 +41,7 @@ void cut_runs(DirtyRuns& runs, Range range, const Visitor& visitor) {
 void ScalarCache::start(machine::Core& core, CacheLedger& ledger) {
   core_ = &core;
   ledger_ = &ledger;
-  line_bytes_ = core.launch().chip.scalar_cache_line;
+  is_present_ = core.launch().chip.has_scalar_cache;
   dirty_.clear();
   changes_.clear();
   has_lost_stores_ = false;
@@ -75,19 +77,17 @@ void ScalarCache::look_at(const Use& use, const Span& span, const machine::Buffe
 }
 
 void ScalarCache::touch_lines(const Use& use, Range run, const machine::Buffer& buffer) {
-  run.begin = run.end - std::min(run.bytes(), kLines * line_bytes_);
+  run.begin = run.end - std::min(run.bytes(), kLines * kCacheLine);
   has_lines_ = true;
-  for (std::uintptr_t number = run.begin / line_bytes_; number * line_bytes_ < run.end; ++number) {
-    const Range whole{number * line_bytes_, (number + 1) * line_bytes_};
+  for (std::uintptr_t number = run.begin / kCacheLine; number * kCacheLine < run.end; ++number) {
+    const Range whole = cache_line(number);
     const Range used = run.within(whole);
     Line& line = slot_of(number);
     const auto* const now = reinterpret_cast<const char*>(whole.begin);
     if (line.number != number) {
       line.number = number;
       line.site = use.site;
-      const Range known = whole.within(range_of(buffer));
-      std::memcpy(line.bytes.data() + (known.begin - whole.begin),
-                  now + (known.begin - whole.begin), known.bytes());
+      std::memcpy(line.bytes.data(), now, kCacheLine);  // all of it is in a page of the buffer
     } else if (const std::uint64_t offset = used.begin - whole.begin;
                !use.writes && changes_.size() < kMostChanges &&
                std::memcmp(line.bytes.data() + offset, now + offset, used.bytes()) != 0) {
@@ -146,12 +146,11 @@ void ScalarCache::check_unflushed(const DirtyRuns& runs, const Use& use, const S
 }
 
 void ScalarCache::flush(const isa::Flush& flush) {
-  if (line_bytes_ == 0) return;
-  flushed_line_ = address_of(flush.address) / line_bytes_;
+  if (!is_present_) return;
+  flushed_line_ = address_of(flush.address) / kCacheLine;
   if (flush.address != nullptr) {
     if (Line& line = slot_of(flushed_line_); line.number == flushed_line_) line.number = 0;
-    return write_back({flushed_line_ * line_bytes_, (flushed_line_ + 1) * line_bytes_},
-                      core_->phase());
+    return write_back(cache_line(flushed_line_), core_->phase());
   }
   if (std::exchange(has_lines_, false)) {
     for (Line& line : lines_) line.number = 0;
@@ -175,14 +174,14 @@ void ScalarCache::write_back(Range range, std::uint32_t phase) {
   const std::lock_guard lock(ledger_->mutex);
   cut_runs(dirty_, range, [&](Range run, const Dirty& dirty) {
     cut_runs(ledger_->stranded, run, [](Range /*bytes*/, const Dirty& /*dirty*/) {});
-    for (const std::uintptr_t number : {run.begin / line_bytes_, (run.end - 1) / line_bytes_}) {
-      const Range part = run.within({number * line_bytes_, (number + 1) * line_bytes_});
-      if (part.bytes() == line_bytes_) continue;
+    for (const std::uintptr_t number : {run.begin / kCacheLine, (run.end - 1) / kCacheLine}) {
+      const Range part = run.within(cache_line(number));
+      if (part.bytes() == kCacheLine) continue;
       std::vector<CacheLedger::Part>& parts = ledger_->lines[number];
       if (parts.empty() || parts.back().store.place != dirty.place ||
           parts.back().flush_phase != phase)
         parts.push_back({0, dirty, phase});
-      parts.back().bytes |= bits_in_line(part, line_bytes_);
+      parts.back().bytes |= bits_in_line(part);
     }
   });
 }
@@ -204,8 +203,7 @@ void CacheLedger::find_shared_lines(const machine::Launch& launch, bool has_poll
     const Dirty& there = first->store;
     const Dirty& here = std::next(first)->store;
     if (!reported.insert(std::minmax(there.site, here.site)).second) continue;
-    const std::uint64_t bytes = launch.chip.scalar_cache_line;
-    const Range line = Range{number * bytes, (number + 1) * bytes}.within(range_of(here.buffer));
+    const Range line = cache_line(number).within(range_of(here.buffer));
     const std::string other = launch.naming.name(there.place);
     findings.push_back(machine::describe(
         launch,
@@ -215,7 +213,8 @@ void CacheLedger::find_shared_lines(const machine::Launch& launch, bool has_poll
                      "the whole line back",
                      describe(line, here.buffer, launch.chip), other),
          {{there.site, fmt::format("{} writes to it here, in {}", there.site->callee, other)}},
-         fmt::format("give each core {} bytes of its own, or write with a copy instead", bytes)},
+         fmt::format("give each core {} bytes of its own, or write with a copy instead",
+                     kCacheLine)},
         launch.naming.name(here.place)));
   }
 }

@@ -21,6 +21,8 @@
 
 namespace twinpu::check {
 
+constexpr std::uint64_t kCacheLine = 64;
+
 // Stores that are in a cache, by their first byte.
 struct Dirty {
   std::uintptr_t end;
@@ -63,7 +65,7 @@ class ScalarCache {
 
   // Of device memory.
   TWINPU_INLINE void observe(const Use& use, const Span& span, const machine::Buffer& buffer) {
-    if (line_bytes_ != 0 &&
+    if (is_present_ &&
         (use.is_cached || !dirty_.empty() || ledger_->has_stranded.load(std::memory_order_relaxed)))
       look_at(use, span, buffer);
   }
@@ -72,7 +74,7 @@ class ScalarCache {
   void publish();
   // Whether the core has just flushed that line, as it does to look at a flag again.
   [[nodiscard]] bool was_just_flushed(std::uintptr_t address) const {
-    return line_bytes_ != 0 && address / line_bytes_ == flushed_line_;
+    return is_present_ && address / kCacheLine == flushed_line_;
   }
 
  private:
@@ -83,7 +85,7 @@ class ScalarCache {
   struct Line {
     std::uintptr_t number = 0;
     const isa::Site* site = nullptr;
-    std::array<char, 64> bytes;
+    std::array<char, kCacheLine> bytes;
   };
 
   struct Change {
@@ -107,7 +109,7 @@ class ScalarCache {
 
   machine::Core* core_ = nullptr;
   CacheLedger* ledger_ = nullptr;
-  std::uint64_t line_bytes_ = 0;
+  bool is_present_ = false;
   std::uintptr_t flushed_line_ = 0;
   bool has_lines_ = false;
   std::array<Line, kLines> lines_;

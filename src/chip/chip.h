@@ -52,9 +52,9 @@ struct Chip {
   const Ordering& ordering;
   Rates rates;
   bool nan_saturates = false;  // when it is cast to an integer, instead of giving 0
-  // If set, scalar code reaches device memory through a cache with lines of this many bytes, which
-  // sees nothing that other cores and pipes do.
-  std::uint32_t scalar_cache_line = 0;
+  // Scalar code reaches device memory through a cache, which sees nothing that other cores and
+  // pipes do.
+  bool has_scalar_cache = false;
 
   [[nodiscard]] std::uint32_t vector_cores() const { return clusters * vector_cores_per_cluster; }
   // Throws if the chip lacks it.

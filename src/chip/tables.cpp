@@ -118,7 +118,7 @@ constexpr std::array<Chip, 6> kChips = {{
      k2201Order,
      {1.85, 1800, 256, 5000, 192 * kMiB},
      false,
-     64},
+     /*has_scalar_cache=*/true},
     {"dav-3510",
      "Ascend950",
      "Ascend C",
@@ -131,7 +131,7 @@ constexpr std::array<Chip, 6> kChips = {{
      k3510Order,
      {1.65, 1600, 256, 5000, 128 * kMiB},
      false,
-     64},
+     /*has_scalar_cache=*/true},
 }};
 
 }  // namespace

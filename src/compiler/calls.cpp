@@ -1,6 +1,7 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/Utils/Local.h>
 
@@ -142,6 +143,19 @@ llvm::SetVector<llvm::Function*> device_builtins(const Unit& unit) {
                                 "twinpu_in_core",  "twinpu_offset_of",   "twinpu_pool_bytes",
                                 "twinpu_meet",     "twinpu_converge",    "twinpu_publish",
                                 "twinpu_place_of", "twinpu_at_place",    "twinpu_watch"});
+}
+
+void resolve_calls(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    for (llvm::CallBase* call : calls_in(function)) {
+      namespace pm = llvm::PatternMatch;
+      llvm::Constant* callee = nullptr;
+      if (pm::match(call->getCalledOperand(),
+                    pm::m_IntToPtr(pm::m_PtrToInt(pm::m_Constant(callee)))))
+        call->setCalledOperand(callee);
+    }
+  }
+  for (const llvm::Function& function : module) function.removeDeadConstantUsers();
 }
 
 void adapt_calls(Unit& unit, const Annotations& annotations) {

@@ -121,6 +121,7 @@ void hide_builtins_from_debugger(Unit& unit) {
 bool lower_device(llvm::Module& module, Annotations& annotations, const LowerOptions& options) {
   Unit unit(module, options);
   take_local_annotations(module, annotations);
+  resolve_calls(module);
   adapt_calls(unit, annotations);
   check_and_mark_calls(unit, annotations);
   issue_tasks(unit, annotations);

@@ -11,6 +11,8 @@ namespace twinpu::compiler {
 
 // calls.cpp: with no handlers left, a fault unwinds through kernel code without running any of it.
 void drop_exception_handling(llvm::Function& function);
+// calls.cpp: makes calls through constant pointers to members direct, so that checks see into them.
+void resolve_calls(llvm::Module& module);
 // calls.cpp: redirects inline assembly, printf and assert.
 void adapt_calls(Unit& unit, const Annotations& annotations);
 // printing.cpp: makes a call of printf take its arguments as a card does.

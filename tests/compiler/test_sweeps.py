@@ -6,7 +6,11 @@ import re
 HELPERS = """struct Shape { int* data; int rows, columns; };
 __attribute__((noinline)) void fill(const Shape& shape) {
   for (int i = 0; i < shape.rows * shape.columns; ++i) shape.data[i] = i;
-}"""
+}
+struct Filler : Shape {
+  __attribute__((noinline)) void run() { for (int i = 0; i < rows; ++i) data[i] = i; }
+};
+template <auto kMethod> void call(Filler filler) { (filler.*kMethod)(); }"""
 
 WHOLLY_SWEPT = [
     "for (int i = 0; i < n; ++i) z[i] = 2 * x[i] + i;",
@@ -36,6 +40,7 @@ WHOLLY_SWEPT = [
     "for (int i = 0; i < 9 * n + x[0]; ++i) z[x[1] + i] = i;",
     "int own[128]; for (int i = 0; i < n; ++i) z[i] = own[i] = i;",
     "fill({z, n / 10, 20});",
+    "call<&Filler::run>({z, n});",
 ]
 PARTLY_SWEPT = [
     """for (int i = 0; i < n; ++i) {
