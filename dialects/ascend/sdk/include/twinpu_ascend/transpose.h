@@ -167,6 +167,25 @@ inline uint32_t half_of(const char* what, int32_t count) {
   return count / 2;
 }
 
+template <class T>
+Pointer listed(const AscendC::LocalTensor<T>& tensor) {
+  return pointer(tensor);
+}
+
+// An item is an address or a tensor.
+template <class T, class Item>
+void transpose_listed(const Item* dst, const Item* src,
+                      const AscendC::TransDataTo5HDParams& params) {
+  require<T, (kWords | kBytes) & ~kTypes<bfloat16_t>, kWords | kBytes>();
+  Pointer to[kListed];
+  Pointer from[kListed];
+  for (int i = 0; i < kListed; ++i) {
+    to[i] = listed(dst[i]);
+    from[i] = listed(src[i]);
+  }
+  transpose_lists(kUsualOrder, to, from, sizeof(T), params);
+}
+
 }  // namespace twinpu::ascend
 
 namespace AscendC {
@@ -213,30 +232,14 @@ void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
 template <class T>
 void TransDataTo5HD(const uint64_t* dstList, const uint64_t* srcList,
                     const TransDataTo5HDParams& params) {
-  using namespace twinpu::ascend;
-  require<PrimT<T>, (kWords | kBytes) & ~kTypes<bfloat16_t>, kWords | kBytes>();
-  Pointer to[kListed];
-  Pointer from[kListed];
-  for (int i = 0; i < kListed; ++i) {
-    to[i] = listed(dstList[i]);
-    from[i] = listed(srcList[i]);
-  }
-  transpose_lists(kUsualOrder, to, from, sizeof(PrimT<T>), params);
+  twinpu::ascend::transpose_listed<PrimT<T>>(dstList, srcList, params);
 }
 
 template <class T>
 void TransDataTo5HD(const LocalTensor<T> (&dstList)[NCHW_CONV_ADDR_LIST_SIZE],
                     const LocalTensor<T> (&srcList)[NCHW_CONV_ADDR_LIST_SIZE],
                     const TransDataTo5HDParams& params) {
-  using namespace twinpu::ascend;
-  require<PrimT<T>, (kWords | kBytes) & ~kTypes<bfloat16_t>, kWords | kBytes>();
-  Pointer to[kListed];
-  Pointer from[kListed];
-  for (int i = 0; i < kListed; ++i) {
-    to[i] = pointer(dstList[i]);
-    from[i] = pointer(srcList[i]);
-  }
-  transpose_lists(kUsualOrder, to, from, sizeof(PrimT<T>), params);
+  twinpu::ascend::transpose_listed<PrimT<T>>(dstList, srcList, params);
 }
 
 template <class T>
