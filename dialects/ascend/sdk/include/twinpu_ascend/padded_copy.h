@@ -143,8 +143,9 @@ void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Da
   check_runs(p, sizeof(PrimT<T>), true);
   if (sizeof(PrimT<T>) == 8 && padParams.isPad && immediate(padParams.paddingValue).value != 0)
     twinpu_fault("can pad 64-bit elements only with 0");
-  const bool is_asked = kIsCompact ? padParams.isPad || state<CopyModes>().has_pad
-                                   : padParams.leftPadding + padParams.rightPadding > 0;
+  const bool is_asked = (kIs3510 && padParams.isPad) ||
+                        (kIsCompact ? state<CopyModes>().has_pad
+                                    : padParams.leftPadding + padParams.rightPadding > 0);
   const Padding padding{sizeof(PrimT<T>),
                         padParams.leftPadding,
                         padParams.rightPadding,
