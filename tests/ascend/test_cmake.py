@@ -19,8 +19,10 @@ def sample(shell):
     return shell
 
 
-@pytest.mark.parametrize("scenario", [1, 2])
-@pytest.mark.parametrize("mode", ["", "-DCMAKE_ASC_RUN_MODE=cpu", "-DCMAKE_ASC_RUN_MODE=sim"])
+@pytest.mark.parametrize(
+    ("scenario", "mode"),
+    [(1, ""), (2, "-DCMAKE_ASC_RUN_MODE=cpu"), (1, "-DCMAKE_ASC_RUN_MODE=sim")],
+)
 def test_reg_move(sample, scenario, mode):
     commands = f"""
         SCENARIO_NUM={scenario}

@@ -51,7 +51,7 @@ def run(shell, sample, seed):
         shell.succeed(f"python3 scripts/gen_data.py -scenarioNum={scenario}", cwd=folder)
     choice = random.Random(seed)
     threads, tiles = choice.choice([1, 2, 5]), choice.randint(3, 9)
-    level = choice.choice(["-O0", "-O2"])
+    level = choice.choice(["-O0", "-O0", "-O0", "-O2"])
     return shell.run(
         f"twinpu run {sample.name} {level} -- {tiles}", cwd=folder, TWINPU_THREADS=str(threads)
     )

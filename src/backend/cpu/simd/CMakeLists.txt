@@ -16,6 +16,7 @@ endfunction()
 
 twinpu_simd_library(twinpu_simd .)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  target_compile_options(twinpu_simd PRIVATE -O1)  # few hosts lack AVX2, and -O3 takes minutes
   include(CheckSourceRuns)
   check_source_runs(C "int main() { return !__builtin_cpu_supports(\"x86-64-v4\"); }" HOST_HAS_AVX512)
   option(TWINPU_AVX512 "Build the vector code for AVX-512 too" ${HOST_HAS_AVX512})
